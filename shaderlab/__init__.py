@@ -1,0 +1,1 @@
+"""A workbench for learning how shaders are compiled and run."""

@@ -1,0 +1,1 @@
+"""The structured, typed SSA form that every language is lowered to."""

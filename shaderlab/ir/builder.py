@@ -1,0 +1,90 @@
+"""Builds IR one node at a time, working out the type of each result."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.nodes import Node, Temp, Value, Variable
+from shaderlab.ops import OPS, Constant, Lookup
+from shaderlab.source import NOWHERE, Origin
+from shaderlab.types import INT, Struct, Type, Vector, member_type, scalar_of
+
+
+def index(number: int) -> Constant:
+    return Constant(INT, (number,))
+
+
+def indexed_type(type: Type, indices: Sequence[Value]) -> Type:
+    """The type of the member that a path of indices leads to."""
+    for step in indices:
+        is_field = isinstance(type, Struct) and isinstance(step, Constant)
+        type = member_type(type, step.bits[0] if is_field and isinstance(step, Constant) else 0)
+    return type
+
+
+class Builder:
+    """Appends to the region in hand. New nodes get `origin`, and new temps `relaxed`."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.origin: Origin = NOWHERE
+        self.relaxed = False
+
+    @property
+    def terminated(self) -> bool:
+        return bool(self.nodes) and isinstance(self.nodes[-1], ir.Terminator)
+
+    @contextmanager
+    def nested(self) -> Iterator[list[Node]]:
+        """Collect the nodes of an inner region in a list of their own."""
+        outer, self.nodes = self.nodes, []
+        try:
+            yield self.nodes
+        finally:
+            self.nodes = outer
+
+    def add(self, node: Node) -> None:
+        self.nodes.append(node)
+
+    def _value(self, node: Node) -> Temp:
+        self.nodes.append(node)
+        return node.results[0]
+
+    def _result(self, type: Type) -> tuple[Temp]:
+        return (Temp(type, "", self.relaxed),)
+
+    def compute(self, name: str, *args: Value) -> Temp:
+        op = OPS[name]
+        result = self._result(op.overloads[tuple([arg.type for arg in args])])
+        return self._value(ir.Compute(args, result, self.origin, op))
+
+    def construct(self, type: Type, *members: Value) -> Temp:
+        return self._value(ir.Construct(members, self._result(type), self.origin))
+
+    def extract(self, composite: Value, *indices: Value) -> Temp:
+        result = self._result(indexed_type(composite.type, indices))
+        return self._value(ir.Extract((composite, *indices), result, self.origin))
+
+    def insert(self, composite: Value, member: Value, *indices: Constant) -> Temp:
+        result = self._result(composite.type)
+        return self._value(ir.Insert((composite, member, *indices), result, self.origin))
+
+    def shuffle(self, picks: Sequence[int], *vectors: Value) -> Temp:
+        result = self._result(Vector(scalar_of(vectors[0].type), len(picks)))
+        return self._value(ir.Shuffle(vectors, result, self.origin, tuple(picks)))
+
+    def sample(self, texture: Variable, lookup: Lookup, *args: Value) -> Temp:
+        result = self._result(lookup.result)
+        return self._value(ir.Sample(args, result, self.origin, texture, lookup))
+
+    def declare(self, variable: Variable, *initial: Value) -> None:
+        self.add(ir.Declare(initial, (), self.origin, variable))
+
+    def load(self, variable: Variable, *indices: Value) -> Temp:
+        result = self._result(indexed_type(variable.type, indices))
+        return self._value(ir.Load(indices, result, self.origin, variable))
+
+    def store(
+        self, variable: Variable, value: Value, *indices: Value, swizzle: Sequence[int] = ()
+    ) -> None:
+        self.add(ir.Store((value, *indices), (), self.origin, variable, tuple(swizzle)))

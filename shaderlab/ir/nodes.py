@@ -1,0 +1,363 @@
+"""The IR: structured, typed SSA. `verify` enforces the contract that is written here.
+
+Values
+    A `Value` is a `Constant` or a `Temp`. A temp is defined exactly once, as a result of a node or
+    a parameter of a region. It can be used by the later nodes of that region and anything nested
+    in them, and nowhere else: a value leaves a region only as a result. Types match exactly.
+    No value is void, a sampler, `half` or a matrix of anything but floats.
+
+Order
+    The nodes of a region run in order. Its last node, and no other, is a `Terminator`.
+
+Variables
+    Memory is reached only by `Load` and `Store`, so nothing aliases. A local variable lives from
+    its one `Declare` to the end of that region. Everything starts at its initialiser, or zero.
+    Uniforms and inputs are read-only. An index is an int or uint, and a constant for a struct.
+    One that is out of range, read as unsigned, picks the last member.
+
+Calls
+    Functions are listed callees first, so none is recursive. Arguments are copied in and results
+    are copied out. Only textures are passed by reference.
+
+Quads
+    Derivatives, and lookups that use them, read the other pixels of the 2x2 quad, and are zero
+    unless all four got there together. So no pass may move them into or out of control flow.
+
+Nodes never change. A pass builds new ones, and shares the rest with the module that it was given.
+"""
+
+from __future__ import annotations
+
+import enum
+from dataclasses import dataclass, field
+
+from shaderlab.ops import Constant, Lookup, Op
+from shaderlab.source import NOWHERE, Origin, Span
+from shaderlab.types import Type
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Temp:
+    """An SSA value. `name` is that of the variable it stands for; `relaxed` marks a `half`."""
+
+    type: Type
+    name: str = ""
+    relaxed: bool = False
+
+
+Value = Temp | Constant
+
+
+class Storage(enum.Enum):
+    LOCAL = "local"
+    IN = "in"  # These three are parameters.
+    OUT = "out"
+    INOUT = "inout"
+    GLOBAL = "global"  # Each pixel has its own.
+    UNIFORM = "uniform"  # Textures are uniforms too.
+    INPUT = "input"
+    OUTPUT = "output"
+
+
+class Builtin(enum.Enum):
+    """Inputs and outputs that the pipeline gives a meaning to."""
+
+    FRAG_COORD = "frag_coord"  # vec4: the pixel's centre, 0 and 1
+    FRONT_FACING = "front_facing"  # bool: always true here
+    POINT_COORD = "point_coord"  # vec2: set like any other input
+    FRAG_DEPTH = "frag_depth"  # float: an output that no picture shows
+    SRC_COLOR = "src_color"  # vec4: what a colour filter or blender is given; set like any input
+    DST_COLOR = "dst_color"  # vec4: a blender's second colour
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Variable:
+    name: str
+    type: Type
+    storage: Storage
+    origin: Origin = NOWHERE
+    scope: Span | None = None
+    """The text in which the user can name it, if that is not everywhere."""
+    initializer: Constant | None = None
+    builtin: Builtin | None = None
+    location: int | None = None
+    semantic: str = ""
+    """HLSL's name for the role of an input or output, such as `TEXCOORD0`."""
+    relaxed: bool = False
+    is_color: bool = False
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Label:
+    """The identity of a loop or switch, by which `Break` and `Continue` name it."""
+
+
+class Hint(enum.Enum):
+    """What an attribute in the source asks of a loop, `if` or `switch`."""
+
+    NONE = ""
+    UNROLL = "unroll"
+    DONT_UNROLL = "dont_unroll"
+    FLATTEN = "flatten"
+    DONT_FLATTEN = "dont_flatten"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Node:
+    """Every value that a node uses is in `args`, and every one that it defines in `results`."""
+
+    args: tuple[Value, ...]
+    results: tuple[Temp, ...]
+    origin: Origin
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        return ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Region:
+    nodes: tuple[Node, ...]
+    parameters: tuple[Temp, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Compute(Node):
+    """An operation from the table, on arguments that match one of its overloads."""
+
+    op: Op
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Construct(Node):
+    """A composite from its members. A vector also takes smaller vectors, or one scalar for all."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Extract(Node):
+    """A member of a value. `args` is the composite, then one or more indices."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Insert(Node):
+    """A copy with one member replaced. `args`: the composite, the member, constant indices."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Shuffle(Node):
+    """A vector of two to four components, picked from one vector or from two laid end to end."""
+
+    picks: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Sample(Node):
+    """Reads a texture, which is a uniform or a parameter. `args` match `lookup.operands`."""
+
+    texture: Variable
+    lookup: Lookup
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Declare(Node):
+    """Starts a local variable's life: with the one value in `args`, or unwritten and so zero."""
+
+    variable: Variable
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Load(Node):
+    """Reads a variable, or the member that the indices in `args` lead to."""
+
+    variable: Variable
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Store(Node):
+    """Writes `args[0]` to a variable, or to the member that the indices `args[1:]` lead to.
+
+    With a `swizzle` of two or more, that is a vector, and only those components are written.
+    """
+
+    variable: Variable
+    swizzle: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Call(Node):
+    """Calls the function of that name.
+
+    `args` go to its `in` and `inout` parameters, and `textures` to its sampler parameters.
+    `results` are what it returns, if anything, then the last values of `out` and `inout` ones.
+    """
+
+    function: str
+    textures: tuple[Variable, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Discard(Node):
+    """The pixel will not be drawn. It runs on, so that its quad keeps its derivatives."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Statement(Node):
+    """Marks the start of a statement of the source, which lasts until the region's next mark."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class If(Node):
+    """Runs one region or the other, by the bool `args[0]`. What it yields is `results`."""
+
+    then: Region
+    otherwise: Region
+    hint: Hint = Hint.NONE
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        return self.then, self.otherwise
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Loop(Node):
+    """Runs `body` and `continuing` in turn, until a break hands over the `results`.
+
+    `args` become the body's parameters. What the body yields, or a `Continue` carries, becomes
+    the parameters of `continuing`, and what that yields goes round to the body again.
+    The only way out of `continuing` is a `BreakUnless` just before its `Yield`.
+    """
+
+    label: Label
+    body: Region
+    continuing: Region
+    hint: Hint = Hint.NONE
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        return self.body, self.continuing
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Case:
+    values: tuple[int, ...]
+    """The bits of the selectors that start here."""
+    is_default: bool
+    body: Region
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Switch(Node):
+    """Starts at the case that matches the int or uint `args[0]`, with `args[1:]` as parameters.
+
+    What a case yields falls through to the next one's parameters, or from the last to `results`.
+    With no match and no default, `args[1:]` are the results. So all of these have the same types.
+    """
+
+    label: Label
+    cases: tuple[Case, ...]
+    hint: Hint = Hint.NONE
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        return tuple(case.body for case in self.cases)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Inlined(Node):
+    """The body of a call, in its place. A `Return` in it leaves only this node, with `results`."""
+
+    function: str
+    body: Region
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        return (self.body,)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class BreakUnless(Node):
+    """A loop's test: breaks with `args[1:]` where the bool `args[0]` is false.
+
+    It stands directly in the body or the continuing region of its target.
+    """
+
+    target: Label
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Terminator(Node):
+    """Ends a region, and carries `args` to wherever it goes."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Yield(Terminator):
+    """The ordinary end of a region of an `If`, `Loop` or `Switch`."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Break(Terminator):
+    """Leaves the innermost loop, or the innermost switch within it. It crosses no `Inlined`."""
+
+    target: Label
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Continue(Terminator):
+    """Goes to the continuing region of the innermost loop. It crosses no `Inlined`."""
+
+    target: Label
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Return(Terminator):
+    """Leaves the innermost `Inlined`, or else the function."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Unreachable(Terminator):
+    """No pixel gets here: it follows, say, an `If` that returns from both arms."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Function:
+    """`name` is unique in its module: an overloaded one is followed by `(` and its types."""
+
+    name: str
+    parameters: tuple[Variable, ...]
+    result: Type
+    body: Region
+    origin: Origin = NOWHERE
+
+
+class Alpha(enum.Enum):
+    """What the fourth component of the picture means."""
+
+    STRAIGHT = "straight"
+    PREMULTIPLIED = "premultiplied"
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True, slots=True)
+class Conventions:
+    """All that later stages know of the source language. Its name is only ever printed."""
+
+    language: str = "glsl"
+    version: int = 450
+    y_down: bool = False
+    alpha: Alpha = Alpha.STRAIGHT
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    """A whole shader. Its last function is the entry point, which takes and returns nothing.
+
+    The picture is the output with the lowest location, or else the first that is not a builtin.
+    """
+
+    variables: tuple[Variable, ...]
+    functions: tuple[Function, ...]
+    conventions: Conventions = field(default_factory=Conventions)
+
+    @property
+    def entry(self) -> Function:
+        return self.functions[-1]

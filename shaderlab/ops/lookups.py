@@ -1,0 +1,69 @@
+"""The ways in which a shader can read a texture, with their operands and results."""
+
+import enum
+from dataclasses import dataclass
+
+from shaderlab.types import FLOAT, INT, VEC2, VEC4, Dimension, Sampler, Type, Vector, vector
+
+
+class Access(enum.Enum):
+    """What is read, and after the coordinate, the operands that say from which mipmap level."""
+
+    SAMPLE = "sample"  # none: the level comes from the coordinate's derivatives
+    BIAS = "bias"  # a float that is added to that level
+    LOD = "lod"  # the level, a float
+    GRAD = "grad"  # the two derivatives
+    FETCH = "fetch"  # the level, an int; the coordinate counts texels
+    GATHER = "gather"  # an int: which channel to take from the four nearest texels of level 0
+    SIZE = "size"  # the level, an int; there is no coordinate
+    LEVELS = "levels"  # no operands at all
+    EVAL = "eval"  # SkSL's `child.eval`: a position in pixels, a colour, or two colours
+
+
+_EVAL_OPERANDS = {
+    Dimension.SHADER: (VEC2,),
+    Dimension.COLOR_FILTER: (VEC4,),
+    Dimension.BLENDER: (VEC4, VEC4),
+}
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """With `offset`, a last operand moves the lookup by whole texels."""
+
+    sampler: Sampler
+    access: Access
+    offset: bool = False
+
+    @property
+    def uses_quad(self) -> bool:
+        return self.access in (Access.SAMPLE, Access.BIAS)
+
+    @property
+    def operands(self) -> tuple[Type, ...]:
+        dimension = self.sampler.dimension
+        if self.access is Access.EVAL:
+            return _EVAL_OPERANDS[dimension]
+        axes = 2 if dimension in (Dimension.FLAT, Dimension.LAYERS) else 3
+        size = 2 if dimension is Dimension.FLAT else 3
+        coordinate, slope = vector(FLOAT, size), vector(FLOAT, axes)
+        operands: dict[Access, tuple[Type, ...]] = {
+            Access.SAMPLE: (coordinate,),
+            Access.BIAS: (coordinate, FLOAT),
+            Access.LOD: (coordinate, FLOAT),
+            Access.GRAD: (coordinate, slope, slope),
+            Access.FETCH: (vector(INT, size), INT),
+            Access.GATHER: (coordinate, INT),
+            Access.SIZE: (INT,),
+            Access.LEVELS: (),
+        }
+        return operands[self.access] + ((vector(INT, axes),) if self.offset else ())
+
+    @property
+    def result(self) -> Type:
+        if self.access is Access.LEVELS:
+            return INT
+        if self.access is Access.SIZE:
+            flat = self.sampler.dimension in (Dimension.FLAT, Dimension.CUBE)
+            return Vector(INT, 2 if flat else 3)
+        return Vector(self.sampler.scalar, 4)

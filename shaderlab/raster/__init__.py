@@ -1,0 +1,1 @@
+"""The raster program: a flat list of ops on slots and lane masks, in the manner of Skia."""

@@ -1,0 +1,21 @@
+"""The limits past which input is refused. All lie well above what real shaders bring."""
+
+SOURCE_CHARACTERS = 2_000_000
+EXPANDED_TOKENS = 500_000
+"""Tokens that the preprocessor may produce, the work of expanding macros included."""
+
+SOURCE_NESTING = 100
+"""Brackets, blocks, macros and includes within one another. Chains such as `else if` are flat."""
+
+IR_NESTING = 400
+"""Regions within one another, once calls are inlined."""
+
+TYPE_SLOTS = 65_536
+"""Scalars in one array or struct."""
+
+PROGRAM_SLOTS = 262_144
+"""Scalars in all the variables of a program."""
+
+INLINED_NODES = 400_000
+IMAGE_SIDE = 16_384
+IMAGE_PIXELS = 64 * 1024 * 1024

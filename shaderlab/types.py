@@ -1,0 +1,198 @@
+"""Shader types. Every value flattens into 32-bit slots: matrices by columns, structs by fields."""
+
+from __future__ import annotations
+
+import enum
+from dataclasses import dataclass
+from functools import cached_property
+
+
+class Scalar(enum.Enum):
+    """`HALF` exists in the typed tree only: in the IR it is a `FLOAT` marked as relaxed."""
+
+    BOOL = "bool"
+    INT = "int"
+    UINT = "uint"
+    FLOAT = "float"
+    HALF = "half"
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and types are hashed constantly.
+
+    @property
+    def slots(self) -> int:
+        return 1
+
+    def __str__(self) -> str:
+        return self.value
+
+
+BOOL, INT, UINT, FLOAT, HALF = Scalar
+_PREFIX = {BOOL: "b", INT: "i", UINT: "u", FLOAT: "", HALF: "h"}
+
+
+@dataclass(frozen=True)
+class Vector:
+    scalar: Scalar
+    size: int
+
+    @property
+    def slots(self) -> int:
+        return self.size
+
+    def __str__(self) -> str:
+        return f"{_PREFIX[self.scalar]}vec{self.size}"
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """`columns` vectors of `rows` components. The IR has matrices of `FLOAT` only."""
+
+    columns: int
+    rows: int
+    scalar: Scalar = FLOAT
+
+    @property
+    def column(self) -> Vector:
+        return Vector(self.scalar, self.rows)
+
+    @property
+    def slots(self) -> int:
+        return self.columns * self.rows
+
+    def __str__(self) -> str:
+        shape = self.rows if self.rows == self.columns else f"{self.columns}x{self.rows}"
+        return f"{_PREFIX[self.scalar]}mat{shape}"
+
+
+@dataclass(frozen=True)
+class Array:
+    element: Type
+    length: int
+
+    @cached_property
+    def slots(self) -> int:
+        return self.element.slots * self.length
+
+    def __str__(self) -> str:
+        # The outermost length is written first: two arrays of three floats are `float[2][3]`.
+        name, bracket, inner = str(self.element).partition("[")
+        return f"{name}[{self.length}]{bracket}{inner}"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: Type
+
+
+@dataclass(frozen=True, eq=False)
+class Struct:
+    """Each declaration is a type of its own, whatever its name and fields."""
+
+    name: str
+    fields: tuple[Field, ...]
+
+    @cached_property
+    def slots(self) -> int:
+        return sum(field.type.slots for field in self.fields)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Dimension(enum.Enum):
+    """What a sampler reads. The last three are the kinds of child that an SkSL effect has."""
+
+    FLAT = "sampler2D"
+    VOLUME = "sampler3D"
+    CUBE = "samplerCube"
+    LAYERS = "sampler2DArray"
+    SHADER = "shader"
+    COLOR_FILTER = "colorFilter"
+    BLENDER = "blender"
+
+
+@dataclass(frozen=True)
+class Sampler:
+    dimension: Dimension
+    scalar: Scalar = FLOAT
+
+    @property
+    def slots(self) -> int:
+        return 0
+
+    def __str__(self) -> str:
+        return _PREFIX[self.scalar] + self.dimension.value
+
+
+@dataclass(frozen=True)
+class Void:
+    @property
+    def slots(self) -> int:
+        return 0
+
+    def __str__(self) -> str:
+        return "void"
+
+
+Type = Scalar | Vector | Matrix | Array | Struct | Sampler | Void
+
+VOID = Void()
+VEC2, VEC3, VEC4 = (Vector(FLOAT, size) for size in (2, 3, 4))
+
+
+def vector(scalar: Scalar, size: int) -> Scalar | Vector:
+    """A vector type, or the scalar itself for one component."""
+    return scalar if size == 1 else Vector(scalar, size)
+
+
+def scalar_of(type: Type) -> Scalar:
+    """What a scalar, vector or matrix is made of."""
+    if isinstance(type, Scalar):
+        return type
+    assert isinstance(type, Vector | Matrix), f"{type} is not made of one kind of scalar"
+    return type.scalar
+
+
+def member_count(type: Type) -> int:
+    """How many components, columns, elements or fields a type has; zero if it has none."""
+    match type:
+        case Vector(size=count) | Matrix(columns=count) | Array(length=count):
+            return count
+        case Struct():
+            return len(type.fields)
+    return 0
+
+
+def member_type(type: Type, index: int = 0) -> Type:
+    """The type of a component, column, element or field."""
+    match type:
+        case Vector():
+            return type.scalar
+        case Matrix():
+            return type.column
+        case Array():
+            return type.element
+    assert isinstance(type, Struct), f"{type} has no members"
+    return type.fields[index].type
+
+
+def member_offset(type: Type, index: int) -> int:
+    """The first slot of a member, counted from the first slot of the whole."""
+    if isinstance(type, Struct):
+        return sum(field.type.slots for field in type.fields[:index])
+    return member_type(type).slots * index
+
+
+def slot_scalars(type: Type) -> tuple[Scalar, ...]:
+    """The scalar in each slot of a type."""
+    match type:
+        case Scalar():
+            return (type,)
+        case Vector() | Matrix():
+            return (type.scalar,) * type.slots
+        case Array():
+            return slot_scalars(type.element) * type.length
+        case Struct():
+            return tuple(scalar for field in type.fields for scalar in slot_scalars(field.type))
+    return ()
