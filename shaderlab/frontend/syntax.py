@@ -1,0 +1,420 @@
+"""The syntax tree: what the text says, before any name or type means anything.
+
+GLSL, SkSL and HLSL share it, and the parser accepts nearly all of it in each of them. The checker
+refuses what a dialect lacks, so that it can say why. That includes reserved words: the parser
+knows only the keywords that give a program its shape, and every other word arrives as a `Name`.
+Type names are such words, since a variable may hide one.
+
+Chains are flat: `a + b - c`, `a, b, c`, `a ? b : c ? d : e` and `else if` are each one node.
+Everything else nests within a small multiple of `limits.SOURCE_NESTING`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from shaderlab.source import Origin
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Node:
+    origin: Origin
+    """Spans all of the node's text."""
+
+
+# Expressions
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Expression(Node):
+    pass
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Name(Expression):
+    text: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Integer(Expression):
+    """`value` is below 2**64, and perhaps too large for its type. `suffix` is in lower case."""
+
+    value: int
+    suffix: str
+    is_decimal: bool
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Float(Expression):
+    """`value` is not yet rounded to 32 bits. `suffix` is empty, `f`, `h`, `l` or `lf`."""
+
+    value: float
+    suffix: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Boolean(Expression):
+    value: bool
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Parenthesized(Expression):
+    inner: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Prefix(Expression):
+    """One of `+ - ! ~ ++ --` before its operand."""
+
+    operator: str
+    operand: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Postfix(Expression):
+    """`++` or `--` after its operand."""
+
+    operator: str
+    operand: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Link(Node):
+    """One step of a `Chain`. `origin` runs from the start of the chain to the end of `operand`."""
+
+    operator: str
+    operand: Expression
+    operator_origin: Origin
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Chain(Expression):
+    """Binary operators of one precedence, applied from the left: `a - b + c`, or `a && b`."""
+
+    first: Expression
+    links: tuple[Link, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Choice(Node):
+    """`condition ? value :`. `origin` runs on to the end of the whole `Conditional`."""
+
+    condition: Expression
+    value: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Conditional(Expression):
+    """`a ? b : c ? d : e`: the value of the first choice that holds."""
+
+    choices: tuple[Choice, ...]
+    otherwise: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Assignment(Expression):
+    """`operator` is `=`, or a compound one such as `+=`."""
+
+    operator: str
+    target: Expression
+    value: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Comma(Expression):
+    operands: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Index(Expression):
+    base: Expression
+    index: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Member(Expression):
+    """A field or a swizzle. In SkSL the name may start with a digit, as in `x.000r`."""
+
+    base: Expression
+    name: Name
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Call(Expression):
+    """A call or a constructor: `f(x)`, `vec2(x)`, `float[2](x, y)`. `f(void)` has no arguments."""
+
+    callee: TypeName
+    arguments: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class MethodCall(Expression):
+    """`array.length()`, `child.eval(p)` or `texture.Sample(sampler, uv)`."""
+
+    receiver: Expression
+    name: Name
+    arguments: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Cast(Expression):
+    """`(float3)x`. The parser finds casts in any dialect where the text can mean nothing else."""
+
+    type: TypeName
+    operand: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class InitializerList(Expression):
+    """`{a, b}`, which stands only after the `=` of a declaration or within another such list."""
+
+    items: tuple[Expression, ...]
+
+
+# Types and qualifiers
+
+Dimensions = tuple[Expression | None, ...]
+"""Array lengths in the order written. `[]` is None."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class TypeName(Node):
+    """`float`, `float[3]`, or with `arguments`, HLSL's `vector<float, 3>`.
+
+    HLSL's `unsigned int` arrives as `uint`.
+    """
+
+    name: Name
+    arguments: tuple[Expression, ...] = ()
+    dimensions: Dimensions = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class StructType(Node):
+    """A struct that is defined where its type is wanted: `struct Ray { ... }`."""
+
+    name: Name | None
+    members: tuple[Variables, ...]
+    dimensions: Dimensions = ()
+
+
+TypeSpecifier = TypeName | StructType
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class LayoutItem(Node):
+    """`std140`, or `location = 0`."""
+
+    name: str
+    value: Expression | None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Qualifier(Node):
+    """A word such as `const`, `out`, `highp` or `static`; or `layout`, with its `items`."""
+
+    word: str
+    items: tuple[LayoutItem, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Attribute(Node):
+    """`[unroll(4)]` or `[[dont_flatten]]`. A name may have a namespace, as `vk::location` has."""
+
+    name: str
+    arguments: tuple[Expression, ...] = ()
+
+
+# Statements
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Statement(Node):
+    pass
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Block(Statement):
+    statements: tuple[Statement, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Empty(Statement):
+    """A `;` on its own, in a function or outside one."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Evaluate(Statement):
+    expression: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Arm(Node):
+    """`if (condition) body`. `origin` runs from this `if` to the end of the whole chain."""
+
+    condition: Condition
+    body: Statement
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class If(Statement):
+    """An `if`, the `else if` arms after it, and the last `else`."""
+
+    arms: tuple[Arm, ...]
+    otherwise: Statement | None
+    attributes: tuple[Attribute, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Switch(Statement):
+    """The labels stand among the statements of `body`."""
+
+    selector: Expression
+    body: Block
+    attributes: tuple[Attribute, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class CaseLabel(Statement):
+    """`case value:` or, with no value, `default:`. The parser allows it in any block."""
+
+    value: Expression | None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class While(Statement):
+    condition: Condition
+    body: Statement
+    attributes: tuple[Attribute, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class DoWhile(Statement):
+    body: Statement
+    condition: Expression
+    attributes: tuple[Attribute, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class For(Statement):
+    start: Statement
+    """`Variables`, `Evaluate` or `Empty`."""
+    condition: Condition | None
+    step: Expression | None
+    body: Statement
+    attributes: tuple[Attribute, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Jump(Statement):
+    """`break`, `continue` or `discard`."""
+
+    keyword: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Return(Statement):
+    value: Expression | None
+
+
+# Declarations. The parser allows each of them both in a function and outside one.
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Declarator(Node):
+    """One declared name: `weights[3] : TEXCOORD0 = ...`.
+
+    `register` holds the first argument of HLSL's `: register(t0)`. A `packoffset` and the state
+    block of a sampler mean nothing to us, so the parser drops them.
+    """
+
+    name: Name
+    dimensions: Dimensions = ()
+    semantic: Name | None = None
+    register: Name | None = None
+    initializer: Expression | None = None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Variables(Statement):
+    """`const float a = 1.0, b[2];`. A struct that is only defined has no declarators."""
+
+    qualifiers: tuple[Qualifier, ...]
+    type: TypeSpecifier
+    declarators: tuple[Declarator, ...]
+    attributes: tuple[Attribute, ...] = ()
+
+
+Condition = Expression | Variables
+"""A condition may declare one variable, with an initialiser: `while (bool more = next())`."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Typedef(Statement):
+    qualifiers: tuple[Qualifier, ...]
+    type: TypeSpecifier
+    declarators: tuple[Declarator, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Precision(Statement):
+    """`precision highp float;`"""
+
+    qualifier: Qualifier
+    type: TypeSpecifier
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Requalify(Statement):
+    """Qualifiers with no type: `invariant a, b;` or, with no names, `layout(std140) uniform;`."""
+
+    qualifiers: tuple[Qualifier, ...]
+    names: tuple[Name, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class InterfaceBlock(Statement):
+    """`uniform Lights { ... } lights;`. HLSL's `cbuffer` and `tbuffer` count as qualifiers."""
+
+    qualifiers: tuple[Qualifier, ...]
+    name: Name
+    members: tuple[Variables, ...]
+    instance: Declarator | None
+    attributes: tuple[Attribute, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Parameter(Node):
+    qualifiers: tuple[Qualifier, ...]
+    type: TypeSpecifier
+    name: Name | None
+    dimensions: Dimensions = ()
+    semantic: Name | None = None
+    default: Expression | None = None
+    attributes: tuple[Attribute, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Function(Statement):
+    """A definition or, with no body, a prototype. `f(void)` has no parameters."""
+
+    qualifiers: tuple[Qualifier, ...]
+    result: TypeSpecifier
+    name: Name
+    parameters: tuple[Parameter, ...]
+    semantic: Name | None
+    body: Block | None
+    attributes: tuple[Attribute, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Unit(Node):
+    """A whole shader. Outside functions, the parser allows only declarations and `Empty`."""
+
+    declarations: tuple[Statement, ...]
+    version: int | None = None
+    """The number after `#version`, if there is one."""
+    profile: str = ""
+    """The word after that number: `es`, `core` or `compatibility`."""
+    extensions: frozenset[str] = frozenset()
+    """The extensions that `#extension` turned on."""
