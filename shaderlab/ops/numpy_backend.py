@@ -43,12 +43,21 @@ def _select(mask: Any, yes: Any, no: Any) -> Any:
     return (((yes.view(np.int32) ^ base) * mask.view(np.int8)) ^ base).view(yes.dtype)
 
 
-def _minimum(a: Any, b: Any) -> Any:
-    return _select(a < b, a, b) if a.dtype.kind == "f" else np.minimum(a, b)
+def _extreme(a: Any, b: Any, beats: np.ufunc, quick: np.ufunc) -> Any:
+    """`a` if it beats `b`, else `b`. NumPy's own differs from that only on NaNs and two zeros."""
+    if a.dtype.kind != "f" or (a.ndim == 0 and abs(a) > 0):
+        return quick(a, b)
+    return _select(beats(a, b), a, b)
 
 
-def _maximum(a: Any, b: Any) -> Any:
-    return _select(a > b, a, b) if a.dtype.kind == "f" else np.maximum(a, b)
+def _logical(a: Any, b: Any, bitwise: np.ufunc, neutral: bool) -> Any:
+    """`&` or `|`, at no cost where one mask is the same in all lanes."""
+    if a.dtype.kind == "b":
+        if a.ndim == 0:
+            return b if a == neutral else a
+        if b.ndim == 0:
+            return a if b == neutral else b
+    return bitwise(a, b)
 
 
 def _bitcast(data: Any, dtype: type[np.generic]) -> Any:
@@ -71,8 +80,8 @@ _FUNCTIONS: dict[Primitive, Callable[..., Any]] = {
     Primitive.DIV: _divide,
     Primitive.NEG: np.negative,
     Primitive.ABS: np.abs,
-    Primitive.MIN: _minimum,
-    Primitive.MAX: _maximum,
+    Primitive.MIN: partial(_extreme, beats=np.less, quick=np.minimum),
+    Primitive.MAX: partial(_extreme, beats=np.greater, quick=np.maximum),
     Primitive.SQRT: np.sqrt,
     Primitive.FLOOR: np.floor,
     Primitive.CEIL: np.ceil,
@@ -82,8 +91,8 @@ _FUNCTIONS: dict[Primitive, Callable[..., Any]] = {
     Primitive.LE: np.less_equal,
     Primitive.EQ: np.equal,
     Primitive.NE: np.not_equal,
-    Primitive.AND: np.bitwise_and,
-    Primitive.OR: np.bitwise_or,
+    Primitive.AND: partial(_logical, bitwise=np.bitwise_and, neutral=True),
+    Primitive.OR: partial(_logical, bitwise=np.bitwise_or, neutral=False),
     Primitive.XOR: np.bitwise_xor,
     Primitive.NOT: np.invert,
     Primitive.SHL: np.left_shift,

@@ -68,6 +68,10 @@ class Op:
         """One sentence for students: the first paragraph of the meaning's docstring."""
         return " ".join((inspect.getdoc(self.meaning) or "").partition("\n\n")[0].split())
 
+    @property
+    def uses_quad(self) -> bool:
+        return self.reach is Reach.QUAD
+
     @cached_property
     def overloads(self) -> dict[tuple[Type, ...], Type]:
         """The result type for each list of operand types that the op takes."""
@@ -82,7 +86,7 @@ class Op:
         if self.reach is Reach.VALUE:
             return _flatten(self.meaning(*map(_shape, types, operands)))
         results = [self.meaning(*lanes) for lanes in by_component(operands)]
-        if self.reach is Reach.QUAD and active is not None:
+        if self.uses_quad and active is not None:
             whole = whole_quads(active)
             return [select(whole, result, 0.0) for result in results]
         return results

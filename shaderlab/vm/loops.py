@@ -1,0 +1,46 @@
+"""The loops of a raster program, and how one that does not end is stopped and named.
+
+When time is up, the pixels may well be in an inner loop that is innocent. So the alarm rises by
+levels: at first only the outermost loops stop when they go round, and a moment later the next
+ones in. The first loop to stop is the outermost that is still turning.
+"""
+
+from shaderlab.raster.program import Branch, Program
+from shaderlab.source import Diagnostic, RenderError
+
+DEFAULT_TIMEOUT = 4.0
+STOP_NOW = 2**30
+_SECONDS_PER_LEVEL = 0.05
+_LAST_LEVEL = 8
+
+
+def backward_branches(program: Program) -> dict[int, int]:
+    """The position of each branch that closes a loop, and how many loops lie around that one."""
+    depths: dict[int, int] = {}
+    enclosing: list[int] = []
+    for at in reversed(range(len(program.instructions))):
+        op = program.instructions[at]
+        if isinstance(op, Branch) and program.labels[op.label] < at:
+            while enclosing and enclosing[-1] > at:
+                enclosing.pop()
+            depths[at] = len(enclosing)
+            enclosing.append(program.labels[op.label])
+    return depths
+
+
+def alarm_level(seconds: float, timeout: float | None) -> int:
+    """For a tile that has run this long: loops of a depth below this must stop."""
+    if timeout is None or seconds < timeout:
+        return 0
+    level = 1 + int((seconds - timeout) / _SECONDS_PER_LEVEL)
+    return level if level <= _LAST_LEVEL else STOP_NOW
+
+
+def endless_loop(
+    program: Program, branch: int, pixel: tuple[int, int], timeout: float | None
+) -> RenderError:
+    origin = program.instructions[branch].origin
+    place = f"the loop on line {origin.line}" if origin.is_written else f"the loop at op {branch}"
+    message = f"{place} does not end: pixel {pixel} is still in it after {timeout:g} seconds"
+    hint = "check that its test can become false; if it is only slow, pass a larger `timeout=`"
+    return RenderError(str(Diagnostic(message, origin, hint=hint)).removeprefix("error: "))

@@ -1,0 +1,257 @@
+"""What each raster op does to the slots and masks, written once for both engines.
+
+A slot holds a `Lane`. Over NumPy lanes, executing an op computes it; over the JIT's, it records
+the code that will. The engines add what they must do differently: branch, and index slots.
+"""
+
+from __future__ import annotations
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from shaderlab.ops.lanes import Backend, Lane, Memory, select
+from shaderlab.ops.sampling import sample
+from shaderlab.ops.texels import Layout
+from shaderlab.raster import program as raster
+from shaderlab.raster.program import (
+    COND_MASK,
+    DISCARDED,
+    LOOP_MASK,
+    RET_MASK,
+    SRC,
+    MaskAction,
+    Program,
+    Slots,
+    Space,
+    When,
+)
+from shaderlab.types import BOOL, UINT, Scalar, Type, scalar_of
+
+_FIXED_SIZES = {Space.SRC: 4, Space.DST: 4, Space.MASK: 4, Space.DEVICE: 4}
+
+
+def space_starts(program: Program) -> list[int]:
+    """With the spaces laid end to end: where each starts, and last, where they all end."""
+    sizes = {**program.sizes, **_FIXED_SIZES, Space.IMMUTABLE: len(program.immutables)}
+    return [0, *itertools.accumulate(sizes.get(space, 0) for space in Space)]
+
+
+class Machine(ABC):
+    def __init__(
+        self, program: Program, backend: Backend, textures: Sequence[tuple[Layout, Memory]]
+    ) -> None:
+        self.program = program
+        self.backend = backend
+        self.textures = textures
+        self.starts = space_starts(program)
+        self.slots = [backend.constant(UINT, 0)] * self.starts[-1]
+        self._active: Lane | None = None
+        immutables = [backend.constant(UINT, bits) for bits in program.immutables]
+        self.write(Slots(Space.IMMUTABLE, 0, len(immutables)), immutables)
+
+    def enter(self, x: Lane, y: Lane, uniforms: Sequence[Lane], inputs: Sequence[Lane]) -> None:
+        """Fill in what a group of pixels is given."""
+        device = [x, y, x.like(0.0), x.like(1.0)]
+        self.write(raster.DEVICE, device)
+        self.write(SRC, device)
+        self.write(Slots(Space.UNIFORM, 0, len(uniforms)), uniforms)
+        remaining = iter(inputs)
+        for binding in self.program.inputs:
+            self.write(binding.slots, list(itertools.islice(remaining, binding.slots.size)))
+
+    def read(self, slots: Slots, scalar: Scalar | None = None) -> list[Lane]:
+        """The lanes of some slots, as `scalar`, or else as whatever they were written."""
+        start = self.starts[slots.space] + slots.start
+        lanes = self.slots[start : start + slots.size]
+        return lanes if scalar is None else [lane.bitcast(scalar) for lane in lanes]
+
+    def write(self, slots: Slots, lanes: Sequence[Lane]) -> None:
+        start = self.starts[slots.space] + slots.start
+        self.slots[start : start + len(lanes)] = lanes
+        if slots.space is Space.MASK:
+            self._active = None
+
+    def mask(self, slot: Slots) -> Lane:
+        return self.read(slot, BOOL)[0]
+
+    @property
+    def active(self) -> Lane:
+        """The execution mask."""
+        if self._active is None:
+            self._active = self._combine_masks()
+        return self._active
+
+    def _combine_masks(self) -> Lane:
+        # The masks that change least often come first, so the JIT can reuse their conjunction.
+        return self.mask(RET_MASK) & self.mask(LOOP_MASK) & self.mask(COND_MASK)
+
+    def execute(self, instruction: raster.Instruction) -> None:
+        """Run any op but a branch."""
+        _EFFECTS[type(instruction)](self, instruction)
+
+    def objectors(self, branch: raster.Branch) -> Lane:
+        """The lanes of which any one keeps the group from taking a branch.
+
+        `When.ANY_ACTIVE` is the other way round: any one of these makes the group take it.
+        """
+        match branch.when:
+            case When.ALWAYS:
+                return self.backend.constant(BOOL, 0)
+            case When.ALL_ACTIVE:
+                return ~self.active
+            case When.NO_ACTIVE_EQUAL:
+                assert branch.at is not None
+                return self._holds(branch.at, branch.bits) & self.active
+        return self.active
+
+    def operands(self, instruction: raster.Apply) -> list[list[Lane]]:
+        return [
+            [self.backend.constant(scalar_of(type), operand)] * type.slots
+            if isinstance(operand, int)
+            else self.read(operand, scalar_of(type))
+            for type, operand in zip(instruction.types, instruction.operands, strict=True)
+        ]
+
+    @abstractmethod
+    def read_indirect(self, source: Slots, offset: Lane, count: int) -> list[Lane]:
+        """`count` slots of `source`, from an offset that is known to keep them inside it."""
+
+    @abstractmethod
+    def write_indirect(self, to: Slots, offset: Lane, lanes: dict[int, Lane]) -> None:
+        """In the active lanes, write each lane to its own slot of `to`, counted from `offset`."""
+
+    def read_among(self, source: Slots, offset: Lane, count: int, at: Sequence[int]) -> list[Lane]:
+        """An indirect read by selects, for an offset that is one of `at` in every lane."""
+        found = self.read(source.part(at[0], count))
+        for start in at[1:]:
+            here, lanes = offset.eq(start), self.read(source.part(start, count))
+            found = [merge(here, new, old) for new, old in zip(lanes, found, strict=True)]
+        return found
+
+    def write_among(
+        self, to: Slots, offset: Lane, lanes: dict[int, Lane], at: Sequence[int]
+    ) -> None:
+        """An indirect write by selects, for an offset that is one of `at` in every lane."""
+        for start in at:
+            here = offset.eq(start) & self.active
+            for pick, lane in lanes.items():
+                self._write_where(here, to.part(start + pick), [lane])
+
+    def _write_where(self, mask: Lane, to: Slots, lanes: Sequence[Lane]) -> None:
+        before = self.read(to)
+        self.write(to, [merge(mask, new, old) for new, old in zip(lanes, before, strict=True)])
+
+    def _holds(self, slot: Slots, bits: int) -> Lane:
+        (lane,) = self.read(slot)
+        if lane.scalar is BOOL and bits in (0, 0xFFFFFFFF):
+            return lane if bits else ~lane
+        return lane.bitcast(UINT).eq(bits)
+
+    def _splat(self, op: raster.Splat) -> None:
+        exact = op.scalar is not BOOL or op.bits in (0, 0xFFFFFFFF)
+        lane = self.backend.constant(op.scalar if exact else UINT, op.bits)
+        self.write(op.to, [lane] * op.to.size)
+
+    def _copy(self, op: raster.Copy) -> None:
+        if op.masked:
+            self._write_where(self.active, op.to, self.read(op.source))
+        else:
+            self.write(op.to, self.read(op.source))
+
+    def _exchange(self, op: raster.Exchange) -> None:
+        registers, slots = self.read(SRC), self.read(op.at)
+        self.write(SRC, slots)
+        self.write(op.at, registers)
+
+    def _shuffle(self, op: raster.Shuffle) -> None:
+        picked = [self.read(op.at.part(pick))[0] for pick in op.picks]
+        self.write(op.at.part(0, len(picked)), picked)
+
+    def _swizzle_copy(self, op: raster.SwizzleCopy) -> None:
+        for pick, lane in zip(op.picks, self.read(op.source), strict=True):
+            self._write_where(self.active, op.to.part(pick), [lane])
+
+    def _copy_from_indirect(self, op: raster.CopyFromIndirect) -> None:
+        offset = self.read(op.offset, UINT)[0].min(op.source.size - op.to.size)
+        self.write(op.to, self.read_indirect(op.source, offset, op.to.size))
+
+    def _copy_to_indirect(self, op: raster.CopyToIndirect) -> None:
+        offset = self.read(op.offset, UINT)[0].min(op.to.size - 1 - max(op.picks))
+        self.write_indirect(op.to, offset, dict(zip(op.picks, self.read(op.source), strict=True)))
+
+    def _apply(self, op: raster.Apply) -> None:
+        active = self.active if op.op.uses_quad else None
+        self.write(op.to, op.op.apply(op.types, self.operands(op), active))
+
+    def _sample(self, op: raster.Sample) -> None:
+        operands = self._side_by_side(op.operands, op.lookup.operands)
+        layout, memory = self.textures[op.texture]
+        self.write(op.to, sample(op.lookup, layout, memory, operands, self.active))
+
+    def _side_by_side(self, slots: Slots, types: Sequence[Type]) -> list[list[Lane]]:
+        starts = itertools.accumulate((type.slots for type in types), initial=0)
+        return [
+            self.read(slots.part(start, type.slots), scalar_of(type))
+            for start, type in zip(starts, types, strict=False)
+        ]
+
+    def _mask_op(self, op: raster.MaskOp) -> None:
+        a = op.at.part(0) if op.at else COND_MASK
+        b = a.part(1)
+        match op.action:
+            case MaskAction.INIT:
+                self.write(Slots(Space.MASK, 0, 3), [self.backend.constant(BOOL, 0xFFFFFFFF)] * 3)
+            case MaskAction.MERGE_CONDITION:
+                self.write(COND_MASK, [self.mask(a) & self.mask(b)])
+            case MaskAction.MERGE_INV_CONDITION:
+                self.write(COND_MASK, [self.mask(a) & ~self.mask(b)])
+            case MaskAction.MERGE_LOOP:
+                self._turn_off(LOOP_MASK, ~self.mask(a))
+            case MaskAction.REENABLE_LOOP:
+                self._turn_on(LOOP_MASK, self.mask(a))
+            case MaskAction.MASK_OFF_LOOP:
+                self._turn_off(LOOP_MASK, self.mask(RET_MASK) & self.mask(COND_MASK))
+            case MaskAction.MASK_OFF_RETURN:
+                self._turn_off(RET_MASK, self.mask(LOOP_MASK) & self.mask(COND_MASK))
+            case MaskAction.CONTINUE:
+                self._turn_on(a, self.active)
+                self._turn_off(LOOP_MASK, self.active)
+            case MaskAction.CASE:
+                matches = self._holds(a, op.bits) & self.mask(b)
+                self._turn_on(LOOP_MASK, matches)
+                self._turn_off(b, matches)
+            case MaskAction.DISCARD:
+                self._turn_on(DISCARDED, self.active)
+
+    def _turn_on(self, slot: Slots, lanes: Lane) -> None:
+        self.write(slot, [self.mask(slot) | lanes])
+
+    def _turn_off(self, slot: Slots, lanes: Lane) -> None:
+        self.write(slot, [self.mask(slot) & ~lanes])
+
+
+def merge(mask: Lane, new: Lane, old: Lane) -> Lane:
+    """Select between the bits of two slots, whatever types they were written as."""
+    if new.scalar is BOOL and old.scalar is not BOOL:
+        if old.backend.known(old.bitcast(UINT).eq(0)):
+            return select(mask, new, False)
+        new = new.bitcast(old.scalar)
+    return select(mask, new, old.bitcast(new.scalar))
+
+
+_EFFECTS: dict[type, Callable[[Machine, Any], None]] = {
+    raster.Splat: Machine._splat,
+    raster.Copy: Machine._copy,
+    raster.Exchange: Machine._exchange,
+    raster.Shuffle: Machine._shuffle,
+    raster.SwizzleCopy: Machine._swizzle_copy,
+    raster.CopyFromIndirect: Machine._copy_from_indirect,
+    raster.CopyToIndirect: Machine._copy_to_indirect,
+    raster.Apply: Machine._apply,
+    raster.Sample: Machine._sample,
+    raster.MaskOp: Machine._mask_op,
+    raster.Label: lambda machine, op: None,
+    raster.StackRewind: lambda machine, op: None,
+}
