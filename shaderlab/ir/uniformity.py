@@ -1,0 +1,334 @@
+"""Which values and branches can differ between lanes, and why.
+
+A value is *uniform* if, each time that it is worked out, it is the same in all the lanes that are
+active there. Nothing is promised of inactive lanes. All else *varies*.
+
+Differences start at inputs, and spread in two ways: to whatever is worked out from a varying
+value, and to the values that meet where lanes which took different paths come together again.
+One walk draws those dependencies as a graph, and a search from the inputs marks all that varies.
+Variables are followed from store to load, so the answers do not depend on their being promoted.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.journal import Reason
+from shaderlab.ir.nodes import Function, Module, Node, Region, Storage, Temp, Value, Variable
+from shaderlab.ir.walk import initial_value, uses_quad, walk, written_variables
+from shaderlab.ops import Access, Constant
+from shaderlab.source import Origin
+
+Fact = Hashable
+"""Something that may vary: a value, a variable's content, or the way that lanes leave a node."""
+
+
+class _Apart(NamedTuple):
+    """The fact that some lanes can take a jump to `target` while others go on."""
+
+    target: Node | Function
+    continuing: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class _Content:
+    """What a variable holds at a point where that is not just one value."""
+
+
+class _Link(NamedTuple):
+    """Why something varies, given that its cause does. `{}` in the words stands for `name`."""
+
+    origin: Origin
+    words: str
+    name: str = ""
+
+
+class Uniformity:
+    """The answers for one module."""
+
+    def __init__(self, causes: dict[Fact, tuple[Fact, _Link | Node | None]]) -> None:
+        self._causes = causes
+
+    def varies(self, subject: Value | Variable | Node) -> bool:
+        """Whether active lanes can disagree.
+
+        That is about a value; about what any load of a variable reads; or about which way to go
+        at an `If`, `Switch` or `BreakUnless`. For a `Loop` or `Inlined`, see `leaves_apart`.
+        """
+        return _fact(subject) in self._causes
+
+    def leaves_apart(self, node: Node | Function) -> bool:
+        """Whether lanes can break out of a loop or switch, or return, while others stay in it.
+
+        If not, all the lanes that ever reach its end jump there at once. Lanes that return from
+        inside a loop do not count against the loop: they never reach its end.
+        """
+        return _Apart(node) in self._causes
+
+    def continues_apart(self, loop: ir.Loop) -> bool:
+        """Whether lanes can `continue` while others go on through the body."""
+        return _Apart(loop, continuing=True) in self._causes
+
+    def why(self, subject: Value | Variable | Node) -> list[Reason]:
+        """The shortest chain of reasons from the subject back to an input; none if uniform."""
+        reasons, fact = [], _fact(subject)
+        while fact in self._causes:
+            fact, link = self._causes[fact]
+            if isinstance(link, Node):
+                link = _describe(link)
+            if link:
+                reasons.append(Reason(link.words.format(link.name), link.origin))
+        return reasons
+
+
+def analyze(module: Module) -> Uniformity:
+    """Calls are not looked into, so inline them first for the sharpest answers."""
+    graph = _Graph(module)
+    for function in module.functions:
+        graph.function(function)
+    causes: dict[Fact, tuple[Fact, _Link | Node | None]] = {}
+    queue: deque[Fact] = deque([_PIXELS_DIFFER])
+    while queue:
+        cause = queue.popleft()
+        for effect, link in graph.effects.get(cause, ()):
+            if effect not in causes:
+                causes[effect] = cause, link
+                queue.append(effect)
+    return Uniformity(causes)
+
+
+_PIXELS_DIFFER = object()
+
+
+def _fact(subject: Value | Variable | Node) -> Fact:
+    if isinstance(subject, ir.Loop | ir.Inlined):
+        return _Apart(subject)
+    if isinstance(subject, ir.If | ir.Switch | ir.BreakUnless):
+        return subject.args[0]
+    return subject.results[0] if isinstance(subject, Node) and subject.results else subject
+
+
+def _describe(node: Node) -> _Link | None:
+    """Why a node's result varies, given that one of the values that it uses does."""
+    match node:
+        case ir.Compute():
+            return _Link(node.origin, "`{}` is given a value that varies", node.op.name)
+        case ir.Sample():
+            return _Link(node.origin, "`{}` is read at a place that varies", node.texture.name)
+        case ir.Load():
+            return _Link(node.origin, "`{}` is read with an index that varies", node.variable.name)
+        case ir.Store() | ir.Declare():
+            return _Link(node.origin, "`{}` is given a value that varies", node.variable.name)
+    return None
+
+
+@dataclass(eq=False)
+class _Frame:
+    """A node that the walk is inside. Each arrival lists its carried values, then `variables`."""
+
+    node: Node | Function
+    variables: Sequence[Variable]
+    exits: list[list[Fact]] = field(default_factory=list)
+    continues: list[list[Fact]] = field(default_factory=list)
+    linked: set[_Apart] = field(default_factory=set)
+
+
+class _Graph:
+    def __init__(self, module: Module) -> None:
+        self.effects: dict[Fact, list[tuple[Fact, _Link | Node | None]]] = defaultdict(list)
+        self.contents: dict[Variable, Fact] = {}
+        self.frames: list[_Frame] = []
+        self.written: dict[Node, list[Variable]] = {}
+        self.opaque: set[Variable] = set()
+        """The variables that a call may change, or has filled in."""
+        if len(module.functions) > 1:
+            stored = {node.variable for node in walk(module) if type(node) is ir.Store}
+            self.opaque = stored.intersection(module.variables)
+            self.opaque.update(*(function.parameters for function in module.functions))
+        for variable in module.variables:
+            if variable.storage is Storage.INPUT:
+                self.link(_PIXELS_DIFFER, variable, None)
+
+    def link(self, cause: Fact, effect: Fact, why: _Link | Node | None) -> None:
+        if type(cause) is not Constant:
+            self.effects[cause].append((effect, why))
+
+    def function(self, function: Function) -> None:
+        self.written = written_variables(function.body)
+        self.frames = [_Frame(function, ())]
+        self.region(function.body)
+
+    def region(self, region: Region) -> list[Fact] | None:
+        """Walk a region, and return what it hands on if it ends in a yield."""
+        for node in region.nodes:
+            visit = _VISITS.get(type(node))
+            if visit:
+                visit(self, node)
+            elif node.results:
+                self.value(node)
+        end = region.nodes[-1]
+        return self.arrival(end.args, self.frames[-1]) if type(end) is ir.Yield else None
+
+    def value(self, node: Node) -> None:
+        result, effects = node.results[0], self.effects
+        for arg in node.args:
+            if type(arg) is Temp:
+                effects[arg].append((result, node))
+        if uses_quad(node) or (type(node) is ir.Sample and node.lookup.access is Access.EVAL):
+            why = _Link(node.origin, "this can depend on where the pixel is, and on its neighbours")
+            self.link(_PIXELS_DIFFER, result, why)
+
+    def call(self, node: ir.Call) -> None:
+        why = _Link(node.origin, "`{}` is not inlined, so it may give anything", node.function)
+        for result in node.results:
+            self.link(_PIXELS_DIFFER, result, why)
+
+    def content(self, variable: Variable) -> Fact:
+        return self.contents.get(variable) or initial_value(variable)
+
+    def load(self, node: ir.Load) -> None:
+        variable, result = node.variable, node.results[0]
+        if variable.storage is Storage.INPUT:
+            why = _Link(node.origin, "`{}` is an input, so each pixel has its own", variable.name)
+            self.link(_PIXELS_DIFFER, result, why)
+        elif variable in self.opaque:
+            why = _Link(node.origin, "another function may have set `{}`", variable.name)
+            self.link(_PIXELS_DIFFER, result, why)
+            self.link(result, variable, None)
+        elif variable in self.contents:
+            self.link(self.contents[variable], result, None)
+            self.link(self.contents[variable], variable, None)
+        for index in node.args:
+            self.link(index, result, node)
+
+    def store(self, node: ir.Store | ir.Declare) -> None:
+        variable, content = node.variable, _Content()
+        for arg in node.args:
+            self.link(arg, content, node)
+        is_partial = type(node) is ir.Store and (len(node.args) > 1 or node.swizzle)
+        if is_partial and variable in self.contents:
+            self.link(self.contents[variable], content, None)
+        self.contents[variable] = content
+
+    def arrival(self, values: Iterable[Value], frame: _Frame) -> list[Fact]:
+        return [*values, *map(self.content, frame.variables)]
+
+    def enter(self, node: Node) -> _Frame:
+        self.frames.append(_Frame(node, self.written[node]))
+        return self.frames[-1]
+
+    def merge(
+        self,
+        frame: _Frame,
+        temps: Sequence[Temp],
+        arrivals: Sequence[list[Fact] | None],
+        cause: Fact = None,
+        words: str = "",
+        at_any_time: bool = False,
+    ) -> list[Fact]:
+        """Join paths. Given `cause`, lanes arrive by different ones, or even in different trips."""
+        merged: list[Fact] = [*temps, *(_Content() for _ in frame.variables)]
+        paths = [arrival for arrival in arrivals if arrival is not None]
+        for position, subject in enumerate((*temps, *frame.variables)):
+            incoming = dict.fromkeys(path[position] for path in paths)
+            if cause and (len(incoming) > 1 or at_any_time):
+                name = f"`{subject.name}`" if subject.name else "the result"
+                self.link(cause, merged[position], _Link(frame.node.origin, words, name))
+            elif cause and incoming and position >= len(temps):
+                merged[position] = next(iter(incoming))
+                continue
+            for fact in incoming:
+                self.link(fact, merged[position], None)
+        self.contents.update(zip(frame.variables, merged[len(temps) :], strict=True))
+        return merged
+
+    def branch(self, node: ir.If) -> None:
+        frame = self.enter(node)
+        before = self.arrival((), frame)
+        then = self.region(node.then)
+        self.contents.update(zip(frame.variables, before, strict=True))
+        otherwise = self.region(node.otherwise)
+        words = "{} depends on which way each lane went here"
+        self.merge(self.frames.pop(), node.results, [then, otherwise], node.args[0], words)
+
+    def loop(self, node: ir.Loop) -> None:
+        frame = self.enter(node)
+        header = self.merge(frame, node.body.parameters, [self.arrival(node.args, frame)])
+        arrivals = [self.region(node.body), *frame.continues]
+        frame.continues.clear()  # From here on, the lanes are together again.
+        words = "{} depends on whether each lane skipped the rest of this loop's body"
+        self.merge(frame, node.continuing.parameters, arrivals, _Apart(node, True), words)
+        for fact, merged in zip(self.region(node.continuing) or (), header, strict=False):
+            self.link(fact, merged, None)
+        words = "{} depends on when each lane left this loop"
+        self.merge(self.frames.pop(), node.results, frame.exits, _Apart(node), words, True)
+
+    def switch(self, node: ir.Switch) -> None:
+        frame = self.enter(node)
+        selector, direct, fallen = node.args[0], self.arrival(node.args[1:], frame), None
+        self.link(selector, _Apart(node), _Link(node.origin, "lanes can pick different cases"))
+        words = "{} depends on which way each lane went through this `switch`"
+        for case in node.cases:
+            self.merge(frame, case.body.parameters, [direct, fallen], selector, words)
+            fallen = self.region(case.body)
+        unmatched = None if any(case.is_default for case in node.cases) else direct
+        arrivals = [*frame.exits, fallen, unmatched]
+        self.merge(self.frames.pop(), node.results, arrivals, _Apart(node), words)
+
+    def inlined(self, node: ir.Inlined) -> None:
+        frame = self.enter(node)
+        self.region(node.body)
+        words = "{} depends on where each lane returned from this call"
+        self.merge(self.frames.pop(), node.results, frame.exits, _Apart(node), words, True)
+
+    def jump(self, node: ir.Break | ir.Continue | ir.BreakUnless | ir.Return) -> None:
+        depth = len(self.frames) - 1
+        while not _is_target(self.frames[depth].node, node):
+            depth -= 1
+        target = self.frames[depth]
+        apart = _Apart(target.node, type(node) is ir.Continue)
+        why = _Link(node.origin, "some lanes can {} here while others go on", _VERBS[type(node)])
+        if type(node) is ir.BreakUnless:
+            self.link(node.args[0], apart, why)
+        if target.continues and not apart.continuing:
+            self.link(_Apart(target.node, True), apart, why)
+        for frame in reversed(self.frames[depth + 1 :]):
+            if apart in frame.linked:
+                break
+            frame.linked.add(apart)
+            if isinstance(frame.node, ir.If):
+                self.link(frame.node.args[0], apart, why)
+            else:
+                self.link(_Apart(frame.node), apart, why)
+                self.link(_Apart(frame.node, True), apart, why)
+        arrival = self.arrival(node.args[type(node) is ir.BreakUnless :], target)
+        (target.continues if apart.continuing else target.exits).append(arrival)
+
+
+def _is_target(node: Node | Function, jump: Node) -> bool:
+    if isinstance(jump, ir.Break | ir.Continue | ir.BreakUnless):
+        return isinstance(node, ir.Loop | ir.Switch) and node.label is jump.target
+    return isinstance(node, ir.Inlined | Function)
+
+
+_VERBS: dict[type[Node], str] = {
+    ir.Break: "break",
+    ir.BreakUnless: "leave the loop",
+    ir.Continue: "continue",
+    ir.Return: "return",
+}
+_VISITS: dict[type[Node], Callable[[_Graph, Any], None]] = {
+    ir.Load: _Graph.load,
+    ir.Store: _Graph.store,
+    ir.Declare: _Graph.store,
+    ir.Call: _Graph.call,
+    ir.If: _Graph.branch,
+    ir.Loop: _Graph.loop,
+    ir.Switch: _Graph.switch,
+    ir.Inlined: _Graph.inlined,
+    **dict.fromkeys(_VERBS, _Graph.jump),
+}
