@@ -345,6 +345,8 @@ class Conventions:
     version: int = 450
     y_down: bool = False
     alpha: Alpha = Alpha.STRAIGHT
+    matrices_transposed: bool = False
+    """The IR's columns are the source's rows, as in HLSL, so a user's matrix is turned over."""
 
 
 @dataclass(frozen=True, eq=False)

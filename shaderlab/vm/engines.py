@@ -1,16 +1,30 @@
-"""Draws a picture with one engine or the other."""
+"""Draws a picture with one engine or the other. They give the same bits, so they can share one."""
 
+from __future__ import annotations
+
+import time
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
+import numpy as np
 from numpy.typing import NDArray
 
 from shaderlab.raster.program import Program
-from shaderlab.vm.frame import Frame, Tile
-from shaderlab.vm.interpreter import Interpreter
-from shaderlab.vm.loops import DEFAULT_TIMEOUT
+from shaderlab.source import RenderError
+from shaderlab.vm import threads, tiles
+from shaderlab.vm.frame import Frame
+from shaderlab.vm.job import Job
+from shaderlab.vm.loops import DEFAULT_TIMEOUT, backward_branches
+
+if TYPE_CHECKING:
+    from shaderlab.vm.jit.kernels import Compilation
 
 ENGINES = ("auto", "numpy", "jit")
+
+_interpreted_seconds: WeakKeyDictionary[Program, float] = WeakKeyDictionary()
 
 
 def draw(
@@ -22,14 +36,80 @@ def draw(
     progress: Callable[[float], None] | None = None,
 ) -> None:
     """Fill a (height, width, 4) float32 or uint8 array, whose row 0 is y = 0."""
-    whole = frame.whole
-    rows = max(2, 32768 // whole.width // 2 * 2)
-    for y in range(0, whole.height, rows):
-        machine = Interpreter(program, frame, Tile(0, y, whole.width, min(rows, whole.height - y)))
-        machine.run(timeout)
-        machine.store(out)
+    assert out.shape == (frame.height, frame.width, 4) and out[0].flags.c_contiguous
+    job = Job(program, frame, out, timeout, progress or (lambda fraction: None))
+    if engine == "jit":
+        if not has_jit():
+            raise RenderError(
+                'the JIT needs the package llvmlite; install it, or use engine="auto"'
+            )
+        _run_compiled(job)
+    elif engine == "auto" and has_jit():
+        _race(job)
+    else:
+        tiles.interpret(job, tiles.split(job), threads.cores())
 
 
-def is_compiled(program: Program, frame: Frame) -> bool:
+def has_jit() -> bool:
+    return find_spec("llvmlite") is not None
+
+
+def is_compiled(program: Program, frame: Frame, as_bytes: bool = True) -> bool:
     """Whether the JIT's code is ready. If not, it is being made from now on."""
-    return False
+    return has_jit() and _compilation(program, frame, as_bytes).kernel.done()
+
+
+def _compilation(program: Program, frame: Frame, as_bytes: bool) -> Compilation:
+    from shaderlab.vm.jit import kernels
+
+    _interpreted_seconds[program] = float("inf")
+    return kernels.request(program, kernels.variant_for(frame, as_bytes))
+
+
+def _run_compiled(job: Job, first_row: int = 0) -> None:
+    from shaderlab.vm.jit.launch import launch
+
+    kernel = _compilation(job.program, job.frame, job.picture.dtype == np.uint8).kernel
+    while not kernel.done():  # On Windows, Ctrl-C cannot end a wait that has no time limit.
+        with suppress(TimeoutError):
+            kernel.exception(0.1)
+    launch(kernel.result(), job, first_row)
+
+
+def _race(job: Job) -> None:
+    """Interpret for as long as that is cheaper than compiling would be, and while LLVM works."""
+    waiting = None
+    spent = _interpreted_seconds.get(job.program, 0.0)
+    if (allowance := _allowance(job, spent)) > 0:
+        began, waiting = time.monotonic(), tiles.split(job)
+        tiles.interpret(job, waiting, threads.cores(), lambda: time.monotonic() > began + allowance)
+        _interpreted_seconds[job.program] = spent + time.monotonic() - began
+        if not waiting:
+            return
+    compilation = _compilation(job.program, job.frame, job.picture.dtype == np.uint8)
+    if not compilation.kernel.done() and threads.cores() > 1:
+        compilation.python_done.wait()
+        waiting = waiting or tiles.split(job)
+        patient = Job(job.program, job.frame, job.picture, None, job.progress)
+        tiles.interpret(patient, waiting, 1, compilation.kernel.done)
+        if not waiting:
+            return
+    _run_compiled(job, min(tile.y for tile in waiting) if waiting else 0)
+
+
+def _allowance(job: Job, spent: float) -> float:
+    """How long to try the interpreter alone: not at all, if the JIT is likely to be quicker.
+
+    The figures are rough ones from the benchmark. Only speed depends on them.
+    """
+    ops = len(job.program.instructions)
+    compiling = 0.03 + ops * 100e-6 - spent
+    if compiling <= 0:
+        return 0.0
+    labels = job.program.labels
+    turns = sum(
+        (at - labels[job.program.instructions[at].label]) * 10 ** (min(depth, 4) + 1)  # type: ignore[attr-defined]
+        for at, depth in backward_branches(job.program).items()
+    )
+    interpreting = (ops + turns) * (4e-6 + job.frame.width * job.frame.height * 0.3e-9)
+    return compiling if interpreting < compiling else 0.0

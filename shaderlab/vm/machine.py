@@ -69,9 +69,9 @@ class Machine(ABC):
 
     def write(self, slots: Slots, lanes: Sequence[Lane]) -> None:
         start = self.starts[slots.space] + slots.start
-        self.slots[start : start + len(lanes)] = lanes
         if slots.space is Space.MASK:
-            self._active = None
+            lanes, self._active = [lane.bitcast(BOOL) for lane in lanes], None
+        self.slots[start : start + len(lanes)] = lanes
 
     def mask(self, slot: Slots) -> Lane:
         return self.read(slot, BOOL)[0]

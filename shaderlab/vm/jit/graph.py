@@ -1,0 +1,217 @@
+"""The JIT's backend: lane primitives become nodes of an SSA graph, not results.
+
+Constants are folded, by the NumPy backend, and repeated work is shared as the nodes are made.
+Every node but a load or store is safe to compute anywhere, so `tidy` is free to move it.
+"""
+
+from __future__ import annotations
+
+import enum
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from shaderlab.ops.lanes import TRUE, Lane, Primitive, to_bits
+from shaderlab.ops.numpy_backend import NUMPY
+from shaderlab.types import BOOL, FLOAT, INT, UINT, Scalar
+
+
+class Kind(enum.Enum):
+    """The nodes that are not primitives. The comments give `data`, then `args`."""
+
+    CONSTANT = enum.auto()  # the bits
+    GIVEN = enum.auto()  # its name in the kernel's frame
+    PHI = enum.auto()  # the slot; a value for each of the block's sources
+    ANY = enum.auto()  # a mask; true if any lane is set
+    GATHER = enum.auto()  # the memory's number and a count of words; an index that is in range
+    WORD = enum.auto()  # which one; a gather
+    LOAD = enum.auto()  # a row of the scratch memory, which has a word for each lane
+    STORE = enum.auto()  # a row, a value and a mask
+    CLEAR = enum.auto()  # the range of rows to zero
+
+    __hash__ = object.__hash__
+
+
+class Node(Lane):
+    __slots__ = ("args", "block", "kind", "name", "varying")
+
+    def __init__(
+        self,
+        graph: Graph,
+        kind: Primitive | Kind,
+        scalar: Scalar,
+        args: tuple[Node, ...],
+        data: Any,
+        block: Block,
+    ) -> None:
+        self.backend, self.scalar, self.data = graph, scalar, data
+        self.kind, self.args, self.block = kind, args, block
+        self.varying = False
+        self.name = ""
+
+
+@dataclass(eq=False)
+class Loop:
+    before: Block
+    """Where work that is the same in every turn can be done instead."""
+    outer: Loop | None
+    depth: int
+
+
+@dataclass(eq=False)
+class Block:
+    name: str
+    dominator: Block | None
+    loop: Loop | None
+    depth: int = field(init=False)
+    sources: list[Block] = field(default_factory=list)
+    nodes: list[Node] = field(default_factory=list)
+    test: Node | None = None
+    targets: list[Block] = field(default_factory=list)
+    """Where to go if `test` is true, and where if it is false; or the one place to go."""
+    turn: Turn | None = None
+
+    def __post_init__(self) -> None:
+        self.depth = self.dominator.depth + 1 if self.dominator else 0
+
+
+@dataclass
+class Turn:
+    """Marks the block on a loop's way round, where the alarm is checked."""
+
+    branch: int
+    depth: int
+    active: Node
+
+
+class Graph:
+    """`setup` runs once, `strip` for each row of groups, and the other blocks for each group."""
+
+    def __init__(self) -> None:
+        self.setup = Block("setup", None, None)
+        self.strip = Block("strip", self.setup, Loop(self.setup, None, 1))
+        self.group = Block("group", self.strip, Loop(self.strip, self.strip.loop, 2))
+        self.blocks = [self.setup, self.strip, self.group]
+        self.block = self.group
+        self.nodes: list[Node] = []
+        self.results: tuple[Node, ...] = ()
+        self.scratch_rows = 0
+        self._dominators = self.blocks.copy()
+        self._seen: dict[object, Node] = {}
+        self._constants: dict[tuple[Scalar, int], Node] = {}
+
+    def enter(self, block: Block) -> None:
+        """Make this the block that gets new nodes."""
+        self.blocks.append(block)
+        self.block = block
+        chain, above = [block], block.dominator
+        while above and not self._dominates(above):
+            chain.append(above)
+            above = above.dominator
+        self._dominators[chain[-1].depth :] = reversed(chain)
+
+    def _dominates(self, block: Block) -> bool:
+        return block.depth < len(self._dominators) and self._dominators[block.depth] is block
+
+    def constant(self, scalar: Scalar, bits: int) -> Node:
+        node = self._constants.get((scalar, bits))
+        if node is None:
+            node = self._constants[scalar, bits] = Node(
+                self, Kind.CONSTANT, scalar, (), bits, self.setup
+            )
+        return node
+
+    def known(self, mask: Lane) -> bool | None:
+        return bool(mask.data) if cast(Node, mask).kind is Kind.CONSTANT else None
+
+    def apply(self, primitive: Primitive, result: Scalar, *operands: Lane) -> Node:
+        args = cast(tuple[Node, ...], operands)
+        simpler = self.simplify(primitive, result, args)
+        return self.pure(primitive, result, args) if simpler is None else simpler
+
+    def pure(
+        self, kind: Primitive | Kind, scalar: Scalar, args: tuple[Node, ...], data: Any = None
+    ) -> Node:
+        """A node with no effects, or an equal one that has been computed on the way here."""
+        key = (kind, scalar, args, data)
+        node = self._seen.get(key)
+        if node is None or not self._dominates(node.block):
+            block = self.setup
+            for arg in args:
+                if arg.block is not block:
+                    block = self.block
+                    break
+            node = self._seen[key] = self.pinned(kind, scalar, args, data, block)
+        return node
+
+    def pinned(
+        self,
+        kind: Primitive | Kind,
+        scalar: Scalar,
+        args: tuple[Node, ...] = (),
+        data: Any = None,
+        block: Block | None = None,
+    ) -> Node:
+        node = Node(self, kind, scalar, args, data, block or self.block)
+        self.nodes.append(node)
+        return node
+
+    def simplify(self, primitive: Primitive, result: Scalar, args: tuple[Node, ...]) -> Node | None:
+        """A constant or an older node that has exactly the bits that this one would."""
+        for arg in args:
+            if arg.kind is not Kind.CONSTANT:
+                rule = _RULES.get(primitive)
+                return rule(self, result, *args) if rule else None
+        lanes = [NUMPY.constant(arg.scalar, arg.data) for arg in args]
+        return self.constant(result, int(NUMPY.apply(primitive, result, *lanes).bitcast(UINT).data))
+
+
+def _is(node: Node, bits: int) -> bool:
+    return node.kind is Kind.CONSTANT and node.data == bits
+
+
+_ONE = {FLOAT: to_bits(FLOAT, 1.0), INT: 1, UINT: 1}
+
+
+def _without(neutral: int, a: Node, b: Node) -> Node | None:
+    return a if _is(b, neutral) else b if _is(a, neutral) else None
+
+
+def _logic(graph: Graph, neutral: int, a: Node, b: Node) -> Node | None:
+    if a is b:
+        return a
+    absorbing = neutral ^ TRUE
+    if _is(a, absorbing) or _is(b, absorbing):
+        return graph.constant(a.scalar, absorbing)
+    return _without(neutral, a, b)
+
+
+def _select(graph: Graph, result: Scalar, mask: Node, yes: Node, no: Node) -> Node | None:
+    if mask.kind is Kind.CONSTANT:
+        return yes if mask.data else no
+    if result is BOOL and _is(yes, TRUE) and _is(no, 0):
+        return mask
+    return yes if yes is no else None
+
+
+def _bitcast(graph: Graph, result: Scalar, x: Node) -> Node | None:
+    while x.kind is Primitive.BITCAST and x.scalar is not BOOL:
+        x = x.args[0]
+        if x.scalar is result:
+            return x
+    return None
+
+
+_RULES: dict[Primitive, Any] = {
+    # Adding the float 0.0 would turn -0.0 into 0.0, so for floats the neutral value is -0.0.
+    Primitive.ADD: lambda graph, result, a, b: _without(1 << 31 if result is FLOAT else 0, a, b),
+    Primitive.SUB: lambda graph, result, a, b: a if _is(b, 0) else None,
+    Primitive.MUL: lambda graph, result, a, b: _without(_ONE[result], a, b),
+    Primitive.DIV: lambda graph, result, a, b: a if _is(b, _ONE[result]) else None,
+    Primitive.SHL: lambda graph, result, a, b: a if _is(b, 0) else None,
+    Primitive.SHR: lambda graph, result, a, b: a if _is(b, 0) else None,
+    Primitive.AND: lambda graph, result, a, b: _logic(graph, TRUE, a, b),
+    Primitive.OR: lambda graph, result, a, b: _logic(graph, 0, a, b),
+    Primitive.NOT: lambda graph, result, x: x.args[0] if x.kind is Primitive.NOT else None,
+    Primitive.SELECT: _select,
+    Primitive.BITCAST: _bitcast,
+}

@@ -1,0 +1,88 @@
+"""Runs a kernel on all the cores, while the calling thread watches the clock and the keyboard."""
+
+import ctypes
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+import numpy as np
+
+from shaderlab.ops.lanes import to_bits
+from shaderlab.types import FLOAT
+from shaderlab.vm import threads
+from shaderlab.vm.jit.kernels import Kernel
+from shaderlab.vm.job import Job
+from shaderlab.vm.loops import STOP_NOW, alarm_level, endless_loop
+
+_POLL_SECONDS = 0.025
+_FEW_PIXELS = 64 * 64
+_CACHE_LINE = 64
+
+
+class _Worker(ctypes.Structure):
+    """What a thread and the watcher tell each other. `kernel.ll` finds the fields by position."""
+
+    _fields_ = (
+        ("alarm", ctypes.c_int64),  # loops of a lower depth than this stop
+        ("y", ctypes.c_int64),  # of the strip in hand
+        ("stopped_after", ctypes.c_int64),  # one past the branch of the loop that stopped
+        ("x", ctypes.c_int64),  # of the group that was in it
+        ("lanes", ctypes.c_uint64),  # that were in it
+        ("padding", ctypes.c_char * _CACHE_LINE),
+    )
+
+
+def launch(kernel: Kernel, job: Job, first_row: int = 0) -> None:
+    """Draw the picture from an even row on."""
+    frame, picture = job.frame, job.picture
+    memories = [frame.uniforms, kernel.immutables, *frame.inputs]
+    memories = [np.ascontiguousarray(m) for m in (*memories, *(t.words for t in frame.textures))]
+    fields = [first_row, picture.ctypes.data, picture.strides[0], frame.width, frame.height]
+    fields.append(to_bits(FLOAT, frame.scale))
+    for memory in memories:
+        fields += memory.ctypes.data, memory.size
+    record = (ctypes.c_int64 * len(fields))(*fields)
+    scratch_bytes = 4 * kernel.scratch_rows * kernel.group[0] * kernel.group[1]
+
+    def work(worker: _Worker) -> None:
+        scratch = np.empty(scratch_bytes + _CACHE_LINE, np.uint8)
+        aligned = -(-scratch.ctypes.data // _CACHE_LINE) * _CACHE_LINE
+        kernel.code.call(record, ctypes.byref(worker), aligned)
+
+    count = threads.cores() if frame.width * frame.height > _FEW_PIXELS or kernel.has_loops else 1
+    workers = [_Worker() for _ in range(count)]
+    joins_in = (
+        not kernel.has_loops
+        and frame.width * frame.height * len(job.program.instructions) < 1 << 32
+    )
+    running: dict[Future[None], _Worker] = {}
+    try:
+        for worker in workers[joins_in:]:
+            running[threads.workers().submit(work, worker)] = worker
+        if joins_in:
+            work(workers[0])
+        _watch(kernel, job, running.copy())
+    finally:
+        # The threads write to memory that is ours only until we return.
+        while not all(future.done() for future in running):
+            record[0] = frame.height
+            for worker in workers:
+                worker.alarm = STOP_NOW
+            wait(running, _POLL_SECONDS)
+
+
+def _watch(kernel: Kernel, job: Job, running: dict[Future[None], _Worker]) -> None:
+    strips = {future: (-1, 0.0) for future in running}
+    while running:
+        for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+            future.result()
+            if (worker := running.pop(future)).stopped_after:
+                row, column = divmod(worker.lanes.bit_length() - 1, kernel.group[0])
+                pixel = job.frame.pixel(worker.x + column, worker.y + max(row, 0))
+                raise endless_loop(job.program, worker.stopped_after - 1, pixel, job.timeout)
+        now = time.monotonic()
+        for future, worker in running.items():
+            if strips[future][0] != worker.y:
+                strips[future] = worker.y, now
+            worker.alarm = alarm_level(now - strips[future][1], job.timeout)
+        if running:
+            job.progress(min(1.0, min(worker.y for worker in running.values()) / job.frame.height))

@@ -1,0 +1,178 @@
+"""The raster machine over symbolic lanes, with the JIT's way of reaching memory.
+
+Slots are only names for nodes, so copies cost nothing. The exception is an array that is indexed
+at run time: its slots live in scratch memory, one row of lanes each.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from shaderlab.ops.lanes import TRUE, Lane
+from shaderlab.ops.texels import Layout
+from shaderlab.raster.program import CopyFromIndirect, CopyToIndirect, Program, Slots, Space
+from shaderlab.types import BOOL, FLOAT, INT, UINT, Scalar
+from shaderlab.vm.jit.graph import Block, Graph, Kind, Node
+from shaderlab.vm.machine import Machine
+
+_FEW = 4
+"""With up to this many places that an index can mean, selects are quicker than memory."""
+
+
+@dataclass(frozen=True)
+class Variant:
+    """All that the code depends on besides the program. Sizes and uniforms are not among it."""
+
+    group: tuple[int, int]
+    as_bytes: bool
+    layouts: tuple[Layout, ...]
+    inputs: tuple[tuple[bool, bool], ...]
+    """For each slot of input: whether it changes with y, and whether with x."""
+
+
+class GraphMemory:
+    """The kernel is given its memories in this order: uniforms, immutables, inputs, textures."""
+
+    def __init__(self, graph: Graph, number: int) -> None:
+        self.graph, self.number = graph, number
+        self.length = graph.pinned(Kind.GIVEN, UINT, (), f"length{number}", graph.setup)
+
+    def gather(self, index: Lane, count: int = 1) -> list[Lane]:
+        return self.gather_inside(index.bitcast(UINT).min(self.length / count - 1), count)
+
+    def gather_inside(self, index: Lane, count: int = 1) -> list[Lane]:
+        words = self.graph.pure(Kind.GATHER, UINT, (cast(Node, index),), (self.number, count))
+        if count == 1:
+            return [words]
+        return [self.graph.pure(Kind.WORD, UINT, (words,), word) for word in range(count)]
+
+
+class SymbolicMachine(Machine):
+    def __init__(self, program: Program, variant: Variant) -> None:
+        self.graph = graph = Graph()
+        self.rows = _scratch_rows(program)
+        self.in_rows: dict[int, Lane] = {}
+        """What some rows are known to hold, since the start of the block in hand."""
+        count = 2 + len(variant.inputs) + len(variant.layouts)
+        uniforms, immutables, *others = (GraphMemory(graph, number) for number in range(count))
+        planes, textures = others[: len(variant.inputs)], others[len(variant.inputs) :]
+        self.constants = {Space.UNIFORM: uniforms, Space.IMMUTABLE: immutables}
+        super().__init__(program, graph, list(zip(variant.layouts, textures, strict=True)))
+        graph.scratch_rows = len(self.rows)
+        if self.rows:
+            graph.pinned(Kind.CLEAR, UINT, (), range(len(self.rows)))
+        self._enter_group(variant, planes)
+
+    def _given(self, name: str, scalar: Scalar = INT, block: Block | None = None) -> Node:
+        return self.graph.pinned(Kind.GIVEN, scalar, (), name, block or self.graph.setup)
+
+    def _enter_group(self, variant: Variant, planes: Sequence[GraphMemory]) -> None:
+        lane, width, height = self._given("lane"), self._given("width"), self._given("height")
+        lane.varying = True
+        across = variant.group[0]
+        column = _inside(self._given("x", block=self.graph.group), lane & across - 1, width)
+        row = _inside(self._given("y", block=self.graph.strip), lane / across, height)
+        inputs = []
+        for plane, (by_row, by_column) in zip(planes, variant.inputs, strict=True):
+            index = row.min(height - 1) if by_row else row.like(0)
+            inputs += plane.gather(index * width + column.min(width - 1) if by_column else index)
+        words = (
+            self.graph.constant(UINT, n) for n in range(self.program.sizes.get(Space.UNIFORM, 0))
+        )
+        uniforms = [self.constants[Space.UNIFORM].gather_inside(word)[0] for word in words]
+        scale = self._given("scale", FLOAT)
+        x, y = ((at.convert(FLOAT) + 0.5) * scale for at in (column, row))
+        self.enter(x, y, uniforms, inputs)
+
+    def resume(self, block: Block, slots: list[Lane]) -> None:
+        """Go on in another block, with these lanes in the slots."""
+        self.graph.enter(block)
+        self.slots, self._active = slots, None
+        self.in_rows.clear()
+
+    def _touches_rows(self, slots: Slots) -> bool:
+        places = range(slots.start, slots.start + slots.size)
+        return slots.space is Space.VALUE and not self.rows.keys().isdisjoint(places)
+
+    def read(self, slots: Slots, scalar: Scalar | None = None) -> list[Lane]:
+        if not (self.rows and self._touches_rows(slots)):
+            return super().read(slots, scalar)
+        lanes = super().read(slots)
+        for n in range(slots.size):
+            if (row := self.rows.get(slots.start + n)) is not None:
+                if row not in self.in_rows:
+                    self.in_rows[row] = self._load(self.graph.constant(UINT, row))
+                lanes[n] = self.in_rows[row]
+        return [lane.bitcast(scalar or lane.scalar) for lane in lanes]
+
+    def write(self, slots: Slots, lanes: Sequence[Lane]) -> None:
+        if not (self.rows and self._touches_rows(slots)):
+            super().write(slots, lanes)
+            return
+        for n, lane in enumerate(lanes):
+            if (row := self.rows.get(slots.start + n)) is None:
+                super().write(slots.part(n), [lane])
+            else:
+                self._set_row(row, lane)
+                self.in_rows[row] = lane
+
+    def _load(self, row: Lane) -> Node:
+        return self.graph.pinned(Kind.LOAD, UINT, (cast(Node, row),))
+
+    def _store(self, row: Lane, lane: Lane, mask: Lane) -> None:
+        self.graph.pinned(Kind.STORE, UINT, cast(tuple[Node, ...], (row, lane.bitcast(UINT), mask)))
+
+    def _set_row(self, row: int, lane: Lane) -> None:
+        graph, last = self.graph, self.graph.nodes[-1]
+        if lane is not graph.constant(lane.scalar, 0):
+            self._store(graph.constant(UINT, row), lane, graph.constant(BOOL, TRUE))
+        elif last.kind is Kind.CLEAR and last.block is graph.block and last.data.stop == row:
+            last.data = range(last.data.start, row + 1)
+        else:
+            graph.pinned(Kind.CLEAR, UINT, (), range(row, row + 1))
+
+    def read_indirect(self, source: Slots, offset: Lane, count: int) -> list[Lane]:
+        if cast(Node, offset).kind is Kind.CONSTANT:
+            return self.read(source.part(offset.data, count))
+        if memory := self.constants.get(source.space):
+            return [memory.gather_inside(offset + (source.start + n))[0] for n in range(count)]
+        if source.size - count < _FEW:
+            return self.read_among(source, offset, count, range(source.size - count + 1))
+        if source.space is Space.VALUE:
+            first = self.rows[source.start]
+        else:
+            first = len(self.rows)
+            self.graph.scratch_rows = max(self.graph.scratch_rows, first + source.size)
+            for n, lane in enumerate(self.read(source)):
+                self._set_row(first + n, lane)
+        return [self._load(offset + (first + n)) for n in range(count)]
+
+    def write_indirect(self, to: Slots, offset: Lane, lanes: dict[int, Lane]) -> None:
+        places = range(to.size - max(lanes))
+        if cast(Node, offset).kind is Kind.CONSTANT:
+            self.write_among(to, offset, lanes, [offset.data])
+        elif len(places) <= _FEW or to.space is not Space.VALUE:
+            self.write_among(to, offset, lanes, places)
+        else:
+            for pick, lane in lanes.items():
+                self._store(offset + (self.rows[to.start] + pick), lane, self.active)
+            self.in_rows.clear()
+
+
+def _inside(first: Lane, offset: Lane, size: Lane) -> Lane:
+    """A lane's column or row. Lanes past the picture repeat its last quad, so they need no mask."""
+    return (first + offset).min(((size - 1) & ~1) + (offset & 1))
+
+
+def _scratch_rows(program: Program) -> dict[int, int]:
+    """The row for each value slot that lives in memory. Neighbours stay neighbours."""
+    arrays = set()
+    for op in program.instructions:
+        if type(op) is CopyFromIndirect and op.source.size - op.to.size >= _FEW:
+            arrays.add(op.source)
+        elif type(op) is CopyToIndirect and op.to.size - max(op.picks) > _FEW:
+            arrays.add(op.to)
+    slots = {a.start + n for a in arrays if a.space is Space.VALUE for n in range(a.size)}
+    return {slot: row for row, slot in enumerate(sorted(slots))}

@@ -1,0 +1,106 @@
+"""Prepares a recorded graph for printing, so that LLVM need run no optimiser of its own.
+
+It drops needless phis and dead nodes, finds the nodes that differ between lanes (the rest stay
+scalar), and moves each node out of every loop that it does not change in. The loops over groups
+count too, so what is the same for all pixels is computed once a frame.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from shaderlab.ops.lanes import Primitive
+from shaderlab.vm.jit.graph import Graph, Kind, Loop, Node
+
+_EFFECTS = (Kind.STORE, Kind.CLEAR)
+_PINNED = {Kind.GIVEN, Kind.PHI, Kind.LOAD, *_EFFECTS}
+
+
+def tidy(graph: Graph, hoist: bool) -> None:
+    """Fill each block's list of nodes."""
+    nodes = _live(graph, graph.nodes)
+    if _drop_needless_phis(graph, nodes):
+        nodes = _live(graph, nodes)
+    _mark_varying(nodes)
+    for node in nodes:
+        if hoist and node.kind not in _PINNED:
+            _hoist(node)
+        node.block.nodes.append(node)
+
+
+def _live(graph: Graph, nodes: list[Node]) -> list[Node]:
+    waiting = [*graph.results, *(node for node in nodes if node.kind in _EFFECTS)]
+    waiting += [block.test for block in graph.blocks if block.test is not None]
+    waiting += [block.turn.active for block in graph.blocks if block.turn]
+    live = set()
+    while waiting:
+        node = waiting.pop()
+        if node not in live:
+            live.add(node)
+            waiting += node.args
+    return [node for node in nodes if node in live]
+
+
+def _drop_needless_phis(graph: Graph, nodes: Iterable[Node]) -> bool:
+    """Replace each phi of only one value by that value, and simplify what that makes simple."""
+    replaced: dict[Node, Node] = {}
+
+    def current(node: Node) -> Node:
+        while node in replaced:
+            node = replaced[node]
+        return node
+
+    before = -1
+    while before < len(replaced):
+        before = len(replaced)
+        for node in nodes:
+            stale = not replaced.keys().isdisjoint(node.args)
+            if stale:
+                node.args = tuple(map(current, node.args))
+            if node in replaced:
+                continue
+            if node.kind is Kind.PHI:
+                if len(values := set(node.args) - {node}) == 1:
+                    replaced[node] = values.pop()
+            elif stale and isinstance(node.kind, Primitive):
+                simpler = graph.simplify(node.kind, node.scalar, node.args)
+                if simpler is not None:
+                    replaced[node] = simpler
+    graph.results = tuple(map(current, graph.results))
+    for block in graph.blocks:
+        if block.test is not None:
+            block.test = current(block.test)
+        if block.turn:
+            block.turn.active = current(block.turn.active)
+    return bool(replaced)
+
+
+def _mark_varying(nodes: Iterable[Node]) -> None:
+    # A whole group branches together, so even a phi varies only if one of its values does.
+    users: defaultdict[Node, list[Node]] = defaultdict(list)
+    waiting = []
+    for node in nodes:
+        if node.varying or node.kind is Kind.LOAD:
+            node.varying = True
+            waiting.append(node)
+        elif node.kind is not Kind.ANY:
+            for arg in node.args:
+                users[arg].append(node)
+    while waiting:
+        for user in users.pop(waiting.pop(), ()):
+            if not user.varying:
+                user.varying = True
+                waiting.append(user)
+
+
+def _hoist(node: Node) -> None:
+    while loop := node.block.loop:
+        for arg in node.args:
+            if _within(arg.block.loop, loop):
+                return
+        node.block = loop.before
+
+
+def _within(inner: Loop | None, outer: Loop) -> bool:
+    while inner and inner.depth > outer.depth:
+        inner = inner.outer
+    return inner is outer
