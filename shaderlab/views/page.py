@@ -1,0 +1,71 @@
+"""Puts listings and pictures into HTML. All text is escaped here, and nowhere else."""
+
+import base64
+from collections.abc import Iterable
+from html import escape
+from importlib.resources import files
+
+from shaderlab.source.stage import Stage
+from shaderlab.views.colours import Run, colour
+
+STYLE = (files("shaderlab.views") / "style.css").read_text(encoding="utf-8")
+
+TITLES = {
+    "source": "Source",
+    "tokens": "Tokens",
+    "preprocessed": "Preprocessed",
+    "ast": "Tree",
+    "ir": "IR",
+    "passes": "Passes",
+    "cfg": "Graph",
+    "spirv": "SPIR-V",
+    "raster": "Raster",
+}
+"""What each kind of stage is called, in the order of compilation."""
+
+MOST_LINES = 2_000
+"""A longer listing is cut short, so that a saved notebook stays small."""
+
+
+def _line_html(runs: Iterable[Run], explanation: str) -> str:
+    html = "".join(
+        f'<span class="sl-{name}">{escape(text)}</span>' if name else escape(text)
+        for text, name in runs
+    )
+    return f'<span title="{escape(explanation)}">{html}</span>' if explanation else html
+
+
+def _listing_html(stage: Stage, explained: bool) -> str:
+    lines = stage.lines()
+    shown = lines[:MOST_LINES]
+    coloured = colour([line.text for line in shown], stage.kind)
+    rows = [
+        _line_html(runs, line.explanation if explained else "")
+        for runs, line in zip(coloured, shown, strict=True)
+    ]
+    if left_out := len(lines) - len(shown):
+        rows.append(f"<em>… and {left_out:,} more lines. print() shows them all.</em>")
+    return "<pre>" + "\n".join(rows) + "</pre>"
+
+
+def _page(body: str) -> str:
+    return f'<div class="sl sl-static"><style>{STYLE}</style>{body}</div>'
+
+
+def stage_html(stage: Stage) -> str:
+    """A listing with syntax colours. Each line's explanation is its tooltip."""
+    return _page(_listing_html(stage, explained=True))
+
+
+def snapshot_html(pictures: Iterable[bytes], stages: Iterable[Stage] = (), note: str = "") -> str:
+    """What stands in for a widget where there is no kernel: PNG files, a note, and listings."""
+    images = [
+        f'<img alt="A shader’s picture" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+        for png in pictures
+    ]
+    listings = [
+        f"<details open><summary>{TITLES[stage.kind]}</summary>"
+        f"{_listing_html(stage, explained=False)}</details>"
+        for stage in stages
+    ]
+    return _page(" ".join(images) + (f"<p>{escape(note)}</p>" if note else "") + "".join(listings))

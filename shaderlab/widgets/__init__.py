@@ -1,0 +1,1 @@
+"""The workbench and its panes. Python computes; the ES modules beside these files only show."""
