@@ -73,10 +73,11 @@ class Uniformity:
         """Whether lanes can `continue` while others go on through the body."""
         return _Apart(loop, continuing=True) in self._causes
 
-    def why(self, subject: Value | Variable | Node) -> list[Reason]:
+    def why(self, subject: Value | Variable | Node, at_most: int | None = None) -> list[Reason]:
         """The shortest chain of reasons from the subject back to an input; none if uniform."""
-        reasons, fact = [], _fact(subject)
-        while fact in self._causes:
+        reasons: list[Reason] = []
+        fact = _fact(subject)
+        while fact in self._causes and len(reasons) != at_most:
             fact, link = self._causes[fact]
             if isinstance(link, Node):
                 link = _describe(link)

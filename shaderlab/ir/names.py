@@ -1,0 +1,117 @@
+"""How values, variables and types are spelled in the text form."""
+
+import json
+import re
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+
+from shaderlab.ir.nodes import Temp, Value, Variable
+from shaderlab.ops import Constant
+from shaderlab.ops.lanes import from_bits
+from shaderlab.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    UINT,
+    VOID,
+    Array,
+    Dimension,
+    Matrix,
+    Sampler,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+    slot_scalars,
+)
+
+BARE_NAME = r"[^\W\d][\w.]*"
+_SIZES = (2, 3, 4)
+_BUILT_IN: list[Type] = [VOID, BOOL, INT, UINT, FLOAT]
+_BUILT_IN += [Vector(scalar, size) for scalar in (BOOL, INT, UINT, FLOAT) for size in _SIZES]
+_BUILT_IN += [Matrix(columns, rows) for columns in _SIZES for rows in _SIZES]
+_BUILT_IN += [Sampler(kind, scalar) for kind in Dimension for scalar in (INT, UINT, FLOAT)]
+TYPES = {str(type): type for type in _BUILT_IN}
+_NOT_STRUCT_NAMES = (*TYPES, "true", "false", "inf", "nan", "relaxed", "unless", "loop")
+
+
+def quoted(name: str) -> str:
+    """A name, in quotation marks if it could be mistaken for anything else."""
+    return name if re.fullmatch(BARE_NAME, name) else json.dumps(name, ensure_ascii=False)
+
+
+def without_suffix(name: str) -> str:
+    """`x.2` is the second thing that is called `x`."""
+    return re.sub(r"\.\d+$", "", name)
+
+
+@lru_cache(maxsize=4096)
+def _literal(scalar: Scalar, bits: int) -> str:
+    number = from_bits(scalar, bits)
+    if scalar is FLOAT:
+        return str(np.float32(number))  # NumPy prints the fewest digits that read back the same.
+    return f"{number}u" if scalar is UINT else str(number).lower()
+
+
+class Names:
+    """Gives each thing a name of its own when first asked.
+
+    Listings that share one `Names` agree on what they have in common, which keeps diffs small.
+    """
+
+    def __init__(self) -> None:
+        self._given: dict[Temp | Variable | Struct, str] = {}
+        self._temps: Counter[str] = Counter()
+        self._variables: Counter[str] = Counter()
+        self._structs: Counter[str] = Counter(_NOT_STRUCT_NAMES)
+
+    def value(self, value: Value) -> str:
+        if isinstance(value, Constant):
+            return self._constant(value)
+        if value not in self._given:
+            name = value.name and re.sub(r"[^\w.]|^(?=\d)", "_", value.name.replace("]", ""))
+            self._given[value] = "%" + _unique(name, self._temps)
+        return self._given[value]
+
+    def values(self, values: tuple[Value, ...]) -> str:
+        return ", ".join([self.value(value) for value in values])
+
+    def variable(self, variable: Variable) -> str:
+        if variable not in self._given:
+            self._given[variable] = quoted(_unique(variable.name or "_", self._variables))
+        return self._given[variable]
+
+    def type(self, type: Type) -> str:
+        lengths = ""
+        while isinstance(type, Array):
+            type, lengths = type.element, f"{lengths}[{type.length}]"
+        if not isinstance(type, Struct):
+            return f"{type}{lengths}"
+        if type not in self._given:
+            self._given[type] = quoted(_unique(type.name or "_", self._structs))
+        return self._given[type] + lengths
+
+    def typed(self, subject: Temp | Variable) -> str:
+        """A name and its type, as at the place that defines it."""
+        name = self.value(subject) if isinstance(subject, Temp) else self.variable(subject)
+        return f"{name}: {'relaxed ' * subject.relaxed}{self.type(subject.type)}"
+
+    def _constant(self, constant: Constant) -> str:
+        type, bits = constant.type, constant.bits
+        if isinstance(type, Scalar):
+            return _literal(type, bits[0])
+        if isinstance(type, Vector) and len(set(bits)) == 1:
+            bits = bits[:1]
+        elif not any(bits):
+            bits = ()
+        return f"{self.type(type)}({', '.join(map(_literal, slot_scalars(type), bits))})"
+
+
+def _unique(name: str, taken: Counter[str]) -> str:
+    name = name and without_suffix(name)
+    count = taken[name] = taken[name] + 1
+    if not name:
+        return str(count)
+    return name if count == 1 else f"{name}.{count}"

@@ -1,0 +1,368 @@
+"""Reads the IR's text form. Everything gets its origin in that text, and the result is verified.
+
+The type of a result can be left out wherever it follows from the operands, and a region that does
+not end in a jump ends in a `yield`, or in a function, a `return`.
+"""
+
+from collections import ChainMap
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.literals import LiteralReader
+from shaderlab.ir.names import without_suffix
+from shaderlab.ir.nodes import Function, Label, Module, Node, Region, Storage, Temp, Value, Variable
+from shaderlab.ir.scanner import Token
+from shaderlab.ir.signatures import ContractError, call_types, result_type
+from shaderlab.ir.verifier import verify
+from shaderlab.ops import OPS, Access, Lookup
+from shaderlab.ops.lanes import TRUE
+from shaderlab.source import NOWHERE, CompileError, Diagnostic, SourceFile, limits
+from shaderlab.types import VOID, Sampler, Type
+
+_GLOBALS = {s.value: s for s in (Storage.UNIFORM, Storage.INPUT, Storage.OUTPUT, Storage.GLOBAL)}
+_PARAMETERS = {storage.value: storage for storage in (Storage.IN, Storage.OUT, Storage.INOUT)}
+_HINTS = {hint.value: hint for hint in ir.Hint}
+_LOOKUPS = {
+    f"texture.{access.value}{'.offset' * offset}": (access, offset)
+    for access in Access
+    for offset in (False, True)
+}
+_INFERRED = (ir.Compute, ir.Extract, ir.Insert, ir.Shuffle, ir.Sample, ir.Load)
+
+
+def read_ir(file: SourceFile) -> Module:
+    module = _Reader(file).module()
+    verify(module)
+    return module
+
+
+class _Binding(NamedTuple):
+    """A temp's name as it is written where it is defined."""
+
+    token: Token
+    type: Type | None
+    relaxed: bool
+
+
+class _Reader(LiteralReader):
+    def __init__(self, file: SourceFile) -> None:
+        super().__init__(file)
+        self.temps: ChainMap[str, Temp] = ChainMap()
+        self.variables: ChainMap[str, Variable] = ChainMap()
+        self.functions: dict[str, Function] = {}
+        self.ended: set[str] = set()
+        """The names of temps whose regions have ended."""
+        self.targets: list[tuple[Label, bool]] = []
+        """The loops and switches around this place, each with whether it is a loop."""
+        self.head = NOWHERE
+        """The line that opened the latest region, up to its brace."""
+        self.line_start = self.token
+
+    def module(self) -> Module:
+        self.skip_blank_lines()
+        conventions = self.conventions() if self.accept("shader") else ir.Conventions()
+        variables = []
+        while self.token.kind != "end":
+            self.line_start = self.token
+            if self.accept("struct"):
+                self.struct()
+            elif self.accept("function"):
+                self.function()
+            else:
+                what = "`function`, `struct`, `uniform`, `input`, `output` or `global`"
+                variables.append(self.global_variable(self.choose(what, _GLOBALS)))
+            self.end_line()
+        if not self.functions:
+            self.fail("there is no function; the last one is where each pixel starts")
+        return Module(tuple(variables), tuple(self.functions.values()), conventions)
+
+    def conventions(self) -> ir.Conventions:
+        language, version = self.name(), self.integer(0, TRUE)
+        y_down = self.choose("`y_up` or `y_down`", {"y_up": False, "y_down": True})
+        alpha = self.choose("the meaning of alpha", {alpha.value: alpha for alpha in ir.Alpha})
+        self.end_line()
+        return ir.Conventions(language, version, y_down, alpha)
+
+    def declaration(self, storage: Storage) -> tuple[str, Variable]:
+        token, name = self.token, self.name()
+        if name in self.variables.maps[0]:
+            self.fail(f"`{name}` is declared twice", token)
+        self.expect(":")
+        relaxed, type = self.accept("relaxed"), self.type()
+        origin = self.origin(token)
+        return name, Variable(without_suffix(name), type, storage, origin, relaxed=relaxed)
+
+    def global_variable(self, storage: Storage) -> Variable:
+        name, variable = self.declaration(storage)
+        options: dict[str, Callable[[], Any]] = {
+            "builtin": lambda: self.choose("a builtin", {b.value: b for b in ir.Builtin}),
+            "location": lambda: self.integer(0, TRUE),
+            "semantic": self.name,
+        }
+        while self.at(*options):
+            option = self.advance().text
+            self.expect("(")
+            variable = replace(variable, **{option: options[option]()})
+            self.expect(")")
+        is_color = self.accept("color")
+        initializer = self.constant() if self.accept("=") else None
+        self.variables[name] = replace(variable, is_color=is_color, initializer=initializer)
+        return self.variables[name]
+
+    def function(self) -> None:
+        token, name = self.token, self.name()
+        if name in self.functions:
+            self.fail(f"two functions are called `{name}`", token)
+        self.variables.maps.insert(0, {})
+        parameters = self.enclosed("()", self.parameter)
+        result = self.type() if self.accept("->") else VOID
+        body = self.region(end=ir.Return)
+        self.variables.maps.pop(0)
+        self.functions[name] = Function(name, parameters, result, body, self.head)
+
+    def parameter(self) -> Variable:
+        name, variable = self.declaration(self.choose("`in`, `out` or `inout`", _PARAMETERS))
+        self.variables[name] = variable
+        return variable
+
+    def region(self, parameters: Sequence[_Binding] = (), end: type[Node] = ir.Yield) -> Region:
+        line_start, head = self.line_start, self.origin(self.line_start)
+        self.expect("{")
+        if len(self.temps.maps) > limits.IR_NESTING:
+            self.fail(f"regions are nested more than {limits.IR_NESTING} deep", self.previous)
+        self.temps.maps.insert(0, {})
+        self.variables.maps.insert(0, {})
+        temps = self.define(parameters, ())
+        self.skip_blank_lines()
+        nodes: list[Node] = []
+        while not self.accept("}"):
+            nodes.append(self.node())
+            self.end_line()
+        if not nodes or not isinstance(nodes[-1], ir.Terminator):
+            nodes.append(end((), (), self.origin(self.previous)))
+        self.ended.update(self.temps.maps.pop(0))
+        self.variables.maps.pop(0)
+        self.line_start, self.head = line_start, head
+        return Region(tuple(nodes), temps)
+
+    def binding(self) -> _Binding:
+        token = self.take("a name that starts with `%`", "temp")
+        if not self.accept(":"):
+            return _Binding(token, None, False)
+        relaxed = self.accept("relaxed")
+        return _Binding(token, self.type(), relaxed)
+
+    def bindings(self) -> tuple[_Binding, ...]:
+        return self.enclosed("()", self.binding) if self.at("(") else ()
+
+    def define(self, bindings: Sequence[_Binding], inferred: Sequence[Type]) -> tuple[Temp, ...]:
+        temps = []
+        for position, (token, type, relaxed) in enumerate(bindings):
+            if token.text in self.temps:
+                self.fail(f"{token} is defined twice; in SSA each value has its own name", token)
+            if type is None and position >= len(inferred):
+                self.fail(f"{token} needs a type, as in `{token.text}: float`", token)
+            name = "" if token.text[1].isdigit() else without_suffix(token.text[1:])
+            temps.append(Temp(type or inferred[position], name, relaxed))
+            self.temps[token.text] = temps[-1]
+        return tuple(temps)
+
+    def value(self) -> Value:
+        if self.token.kind != "temp":
+            return self.constant()
+        token = self.advance()
+        if token.text in self.temps:
+            return self.temps[token.text]
+        if token.text in self.ended:
+            self.fail(f"{token} belongs to a region that has ended; yield it as a result", token)
+        self.fail(f"nothing before this line defines {token}", token, self.temps)
+
+    def values(self) -> tuple[Value, ...]:
+        return () if self.at_end_of_line or self.at("unless") else self.listed(self.value)
+
+    def variable(self) -> Variable:
+        token, name = self.token, self.name()
+        if name not in self.variables:
+            self.fail(f"there is no variable `{name}` here", token, self.variables)
+        return self.variables[name]
+
+    def index(self) -> Value:
+        self.expect("[")
+        index = self.value()
+        self.expect("]")
+        return index
+
+    def path(self) -> list[Value]:
+        indices = []
+        while self.at("["):
+            indices.append(self.index())
+        return indices
+
+    def hint(self) -> ir.Hint:
+        return _HINTS[self.advance().text if self.at(*_HINTS) else ""]
+
+    def node(self) -> Node:
+        """Each form reads a node that lacks results and an origin; both are filled in here."""
+        first = self.line_start = self.token
+        bindings = self.listed(self.binding) if first.kind == "temp" else ()
+        if bindings:
+            self.expect("=")
+        node = self.choose("an operation, or `}`", _FORMS)(self)
+        origin = self.head if node.regions else self.origin(first)
+        try:
+            inferred = [result_type(node)] if isinstance(node, _INFERRED) else []
+            if isinstance(node, ir.Call):
+                inferred += call_types(node, self.functions[node.function])
+        except ContractError as error:
+            raise CompileError(Diagnostic(str(error), origin)) from None
+        return replace(node, results=self.define(bindings, inferred), origin=origin)
+
+    def compute(self) -> Node:
+        op = OPS[self.previous.text]
+        return ir.Compute(self.values(), (), NOWHERE, op)
+
+    def extract(self) -> Node:
+        return ir.Extract((self.value(), *self.path()), (), NOWHERE)
+
+    def insert(self) -> Node:
+        whole, path = self.value(), self.path()
+        self.expect("=")
+        return ir.Insert((whole, self.value(), *path), (), NOWHERE)
+
+    def shuffle(self) -> Node:
+        vectors = self.listed(self.value)
+        return ir.Shuffle(vectors, (), NOWHERE, self.enclosed("[]", lambda: self.integer(0, 7)))
+
+    def sample(self) -> Node:
+        form, token, texture = _LOOKUPS[self.previous.text], self.token, self.variable()
+        if not isinstance(texture.type, Sampler):
+            self.fail(f"{token} is not a texture", token)
+        args = self.listed(self.value) if self.accept(",") else ()
+        return ir.Sample(args, (), NOWHERE, texture, Lookup(texture.type, *form))
+
+    def declare(self) -> Node:
+        name, variable = self.declaration(Storage.LOCAL)
+        initial = (self.value(),) if self.accept("=") else ()
+        self.variables[name] = variable
+        return ir.Declare(initial, (), NOWHERE, variable)
+
+    def load(self) -> Node:
+        variable = self.variable()
+        return ir.Load(tuple(self.path()), (), NOWHERE, variable)
+
+    def store(self) -> Node:
+        variable, path = self.variable(), []
+        swizzle: tuple[int, ...] = ()
+        while self.at("[") and not swizzle:
+            token, indices = self.token, self.enclosed("[]", self.value)
+            swizzle = tuple(index.bits[0] for index in indices if not isinstance(index, Temp))
+            if len(indices) == 1:
+                path, swizzle = [*path, *indices], ()
+            elif not indices or len(swizzle) < len(indices):
+                self.fail("expected one index, or the numbers of several components", token)
+        self.expect("=")
+        return ir.Store((self.value(), *path), (), NOWHERE, variable, swizzle)
+
+    def call(self) -> Node:
+        token, name = self.token, self.name()
+        if name not in self.functions:
+            self.fail(f"no earlier function is called `{name}`", token, self.functions)
+        args = self.enclosed("()", self.value)
+        textures = self.listed(self.variable) if self.accept("with") else ()
+        return ir.Call(args, (), NOWHERE, name, textures)
+
+    def second_region(self, word: str) -> Region:
+        head = self.head
+        if not self.accept(word):
+            return Region((ir.Yield((), (), self.origin(self.previous)),))
+        region = self.region(self.bindings())
+        self.head = head
+        return region
+
+    def branch(self) -> Node:
+        hint, condition = self.hint(), self.value()
+        return ir.If((condition,), (), NOWHERE, self.region(), self.second_region("else"), hint)
+
+    def carried(self) -> tuple[_Binding, Value]:
+        binding = self.binding()
+        self.expect("=")
+        first = self.value()
+        return binding._replace(type=binding.type or first.type), first
+
+    def loop(self) -> Node:
+        hint, label = self.hint(), Label()
+        carried = self.enclosed("()", self.carried) if self.at("(") else ()
+        self.targets.append((label, True))
+        body = self.region([binding for binding, _ in carried])
+        continuing = self.second_region("continuing")
+        self.targets.pop()
+        args = tuple(first for _, first in carried)
+        return ir.Loop(args, (), NOWHERE, label, body, continuing, hint)
+
+    def switch(self) -> Node:
+        hint, selector, label = self.hint(), self.value(), Label()
+        carried = self.enclosed("()", self.value) if self.at("(") else ()
+        head, cases = self.origin(self.line_start), []
+        self.expect("{")
+        self.skip_blank_lines()
+        self.targets.append((label, False))
+        while not self.accept("}"):
+            self.expect("case")
+            starts = self.listed(self.case_value)
+            values = tuple(start for start in starts if start is not None)
+            cases.append(ir.Case(values, None in starts, self.region(self.bindings())))
+            self.skip_blank_lines()
+        self.targets.pop()
+        self.head = head
+        return ir.Switch((selector, *carried), (), NOWHERE, label, tuple(cases), hint)
+
+    def case_value(self) -> int | None:
+        return None if self.accept("default") else self.integer(-(2**31), TRUE) & TRUE
+
+    def inlined(self) -> Node:
+        return ir.Inlined((), (), NOWHERE, self.name(), self.region(end=ir.Return))
+
+    def target(self, word: Token, loops_only: bool) -> Label:
+        for label, is_loop in reversed(self.targets):
+            if is_loop or not loops_only:
+                return label
+        self.fail(f"this {word} has no loop around it", word)
+
+    def break_(self) -> Node:
+        target, values = self.target(self.previous, self.accept("loop")), self.values()
+        if self.accept("unless"):
+            return ir.BreakUnless((self.value(), *values), (), NOWHERE, target)
+        return ir.Break(values, (), NOWHERE, target)
+
+    def continue_(self) -> Node:
+        target = self.target(self.previous, loops_only=True)
+        return ir.Continue(self.values(), (), NOWHERE, target)
+
+
+def _plain(kind: type[Node]) -> Callable[[_Reader], Node]:
+    return lambda reader: kind(reader.values(), (), NOWHERE)
+
+
+_FORMS: dict[str, Callable[[_Reader], Node]] = {
+    **dict.fromkeys(OPS, _Reader.compute),
+    **dict.fromkeys(_LOOKUPS, _Reader.sample),
+    **{
+        kind.__name__.lower(): _plain(kind)
+        for kind in (ir.Construct, ir.Discard, ir.Statement, ir.Yield, ir.Return, ir.Unreachable)
+    },
+    "extract": _Reader.extract,
+    "insert": _Reader.insert,
+    "shuffle": _Reader.shuffle,
+    "var": _Reader.declare,
+    "load": _Reader.load,
+    "store": _Reader.store,
+    "call": _Reader.call,
+    "if": _Reader.branch,
+    "loop": _Reader.loop,
+    "switch": _Reader.switch,
+    "inlined": _Reader.inlined,
+    "break": _Reader.break_,
+    "continue": _Reader.continue_,
+}

@@ -1,0 +1,305 @@
+"""Checks a module against the contract in `ir.nodes`, so that later stages can trust it.
+
+It runs on IR that was written by hand and after every pass that a user supplies. It stops at the
+first fault, since one wrong value tends to make all its users look wrong as well.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.fields import FieldChecker, check_value_type
+from shaderlab.ir.nodes import Builtin, Function, Module, Node, Region, Storage, Temp, Variable
+from shaderlab.ir.rewrite import NODE_KINDS
+from shaderlab.ir.signatures import (
+    ContractError,
+    call_types,
+    check_construct,
+    check_store,
+    require,
+    require_types,
+    result_type,
+    returned_types,
+    types_of,
+)
+from shaderlab.ops.lanes import TRUE
+from shaderlab.source import NOWHERE, CompileError, Diagnostic, Origin, Span, limits
+from shaderlab.types import BOOL, FLOAT, INT, UINT, VEC2, VEC4, VOID, Sampler, Type
+
+_OF_A_MODULE = (Storage.GLOBAL, Storage.UNIFORM, Storage.INPUT, Storage.OUTPUT)
+_OF_A_FUNCTION = (Storage.IN, Storage.OUT, Storage.INOUT)
+_BUILTINS: dict[Builtin, tuple[Storage, Type]] = {
+    Builtin.FRAG_COORD: (Storage.INPUT, VEC4),
+    Builtin.FRONT_FACING: (Storage.INPUT, BOOL),
+    Builtin.POINT_COORD: (Storage.INPUT, VEC2),
+    Builtin.FRAG_DEPTH: (Storage.OUTPUT, FLOAT),
+    Builtin.SRC_COLOR: (Storage.INPUT, VEC4),
+    Builtin.DST_COLOR: (Storage.INPUT, VEC4),
+}
+
+
+def verify(module: Module) -> None:
+    """Raise a `CompileError` that says what is wrong with the module, if anything is."""
+    verifier = _Verifier()
+    try:
+        verifier.module(module)
+    except ContractError as error:
+        raise CompileError(Diagnostic(str(error), verifier.origin)) from None
+
+
+class _Place(NamedTuple):
+    """A region that the walk is inside, and what a yield from it must carry, if it may have one."""
+
+    owner: Node | Function
+    region: Region
+    yields: Sequence[Type] | None
+
+
+class _Verifier:
+    def __init__(self) -> None:
+        self.origin: Origin = NOWHERE
+        self.fields = FieldChecker()
+        self.functions: dict[str, Function] = {}
+        self.defined: set[Temp | Variable | ir.Label] = set()
+        self.visible: set[Temp | Variable] = set()
+        self.places: list[_Place] = []
+        self.node_count = 0
+
+    def look_at(self, subject: Node | Variable | Function) -> None:
+        origin = subject.origin
+        is_sound = isinstance(origin, Origin) and isinstance(origin.span, Span)
+        if is_sound and origin.is_written:
+            self.origin = origin
+        require(is_sound, "an origin must be an `Origin`; take that of a node nearby")
+        self.fields.check(subject)
+
+    def module(self, module: Module) -> None:
+        require(isinstance(module, Module), f"expected a `Module`, not `{type(module).__name__}`")
+        self.fields.check(module)
+        for variable in module.variables:
+            self.declare(variable, _OF_A_MODULE)
+        require(module.functions, "a module needs a function to start from")
+        for function in module.functions:
+            self.function(function)
+        self.look_at(module.entry)
+        require(
+            not module.entry.parameters and module.entry.result == VOID,
+            "the last function is the entry point, so it must take and return nothing",
+        )
+
+    def declare(self, variable: Variable, allowed: Sequence[Storage]) -> None:
+        name, storage, type = variable.name, variable.storage, variable.type
+        if storage is not Storage.LOCAL:
+            self.look_at(variable)
+        require(storage in allowed, f"`{name}` cannot be declared here as `{storage.value}`")
+        require(variable not in self.defined, f"the variable `{name}` is declared twice")
+        if isinstance(type, Sampler):
+            is_given = storage in (Storage.UNIFORM, Storage.IN)
+            require(is_given, f"the texture `{name}` must be a uniform or an `in` parameter")
+        if variable.initializer:
+            require_types("the initialiser is", [variable.initializer], [type], f"`{name}` is")
+        if variable.builtin:
+            role, wanted = _BUILTINS[variable.builtin]
+            message = f"`{variable.builtin.value}` must be an {role.value} of the type {wanted}"
+            require((storage, type) == (role, wanted), message)
+        require(0 <= (variable.location or 0) <= TRUE, f"the location of `{name}` is out of range")
+        self.defined.add(variable)
+        self.visible.add(variable)
+
+    def function(self, function: Function) -> None:
+        self.look_at(function)
+        require(function.name not in self.functions, f"two functions are called `{function.name}`")
+        for type in returned_types(function):
+            check_value_type(type)
+        for parameter in function.parameters:
+            self.declare(parameter, _OF_A_FUNCTION)
+        self.region(function, function.body, (), None)
+        self.visible.difference_update(function.parameters)
+        self.functions[function.name] = function
+
+    def define(self, temps: Iterable[Temp]) -> None:
+        for temp in temps:
+            if temp in self.defined:
+                raise ContractError(f"{_called(temp)} is defined twice; a copy needs new temps")
+            self.defined.add(temp)
+            self.visible.add(temp)
+
+    def use(self, subject: Temp | Variable) -> None:
+        if subject in self.visible:
+            return
+        if subject in self.defined:
+            problem = "is used outside the region that defines it"
+            hint = "; a value leaves a region only as a result" * isinstance(subject, Temp)
+            raise ContractError(f"{_called(subject)} {problem}{hint}")
+        raise ContractError(f"{_called(subject)} is used here, but nothing before this defines it")
+
+    def region(
+        self,
+        owner: Node | Function,
+        region: Region,
+        takes: Sequence[Type],
+        yields: Sequence[Type] | None,
+    ) -> None:
+        self.look_at(owner)
+        self.node_count += len(region.nodes)
+        require(self.node_count <= 2 * limits.INLINED_NODES, "the module has too many nodes")
+        require(len(self.places) <= limits.IR_NESTING, "regions are nested too deeply")
+        require_types("a region's parameters are", region.parameters, takes, "it is given")
+        self.places.append(_Place(owner, region, yields))
+        self.define(region.parameters)
+        has_ended = False
+        for node in region.nodes:
+            require(type(node) in NODE_KINDS, f"`{type(node).__name__}` is not a kind of node")
+            self.look_at(node)
+            require(not has_ended, "this comes after the end of its region, so it could never run")
+            for arg in node.args:
+                if isinstance(arg, Temp):
+                    self.use(arg)
+            gives = _CHECKS[type(node)](self, node) or ()
+            self.look_at(node)
+            require_types("the results are", node.results, gives, "this node gives")
+            self.define(node.results)
+            has_ended = isinstance(node, ir.Terminator)
+        require(has_ended, "a region must end in a yield, break, continue, return or unreachable")
+        self.places.pop()
+        self.visible.difference_update(region.parameters)
+        for node in region.nodes:
+            self.visible.difference_update(node.results)
+            if isinstance(node, ir.Declare):
+                self.visible.remove(node.variable)
+
+    def value(self, node: Node) -> Sequence[Type]:
+        if isinstance(node, ir.Load | ir.Sample):
+            self.use(node.variable if isinstance(node, ir.Load) else node.texture)
+        return [result_type(node)]
+
+    def construct(self, node: ir.Construct) -> Sequence[Type]:
+        require(len(node.results) == 1, "`construct` has exactly one result")
+        check_construct(node.results[0].type, node.args)
+        return types_of(node.results)
+
+    def local(self, node: ir.Declare) -> None:
+        variable = node.variable
+        self.declare(variable, [Storage.LOCAL])
+        if node.args:
+            require_types("the first value is", node.args, [variable.type], f"`{variable.name}` is")
+
+    def store(self, node: ir.Store) -> None:
+        self.use(node.variable)
+        check_store(node)
+
+    def call(self, node: ir.Call) -> Sequence[Type]:
+        require(node.function in self.functions, f"no earlier function is called `{node.function}`")
+        for texture in node.textures:
+            self.use(texture)
+        return call_types(node, self.functions[node.function])
+
+    def mark(self, node: Node) -> None:
+        require(not node.args, f"`{type(node).__name__.lower()}` takes no values")
+
+    def label(self, node: ir.Loop | ir.Switch) -> None:
+        require(node.label not in self.defined, "two loops or switches share one label")
+        self.defined.add(node.label)
+
+    def branch(self, node: ir.If) -> Sequence[Type]:
+        require_types("the condition is", node.args, [BOOL], "`if` takes")
+        for arm in node.regions:
+            self.region(node, arm, (), types_of(node.results))
+        return types_of(node.results)
+
+    def loop(self, node: ir.Loop) -> Sequence[Type]:
+        self.label(node)
+        carried, passed = types_of(node.args), types_of(node.continuing.parameters)
+        self.region(node, node.body, carried, passed)
+        self.region(node, node.continuing, passed, carried)
+        require(type(node.continuing.nodes[-1]) is ir.Yield, "`continuing` must end in a yield")
+        return types_of(node.results)
+
+    def switch(self, node: ir.Switch) -> Sequence[Type]:
+        self.label(node)
+        require(types_of(node.args[:1]) in ((INT,), (UINT,)), "a selector is an int or a uint")
+        values = [value for case in node.cases for value in case.values]
+        require(all(0 <= value <= TRUE for value in values), "a case's value must fit 32 bits")
+        require(len(set(values)) == len(values), "two cases have the same value")
+        require(sum(case.is_default for case in node.cases) < 2, "there are two default cases")
+        carried = types_of(node.args[1:])
+        for case in node.cases:
+            require(case.values or case.is_default, "a case needs a value, or to be the default")
+            self.region(node, case.body, carried, carried)
+        return carried
+
+    def inlined(self, node: ir.Inlined) -> Sequence[Type]:
+        self.mark(node)
+        self.region(node, node.body, (), None)
+        return types_of(node.results)
+
+    def yield_(self, node: ir.Yield) -> None:
+        wanted = self.places[-1].yields
+        if wanted is None:
+            raise ContractError("the body of a function ends in a return, not a yield")
+        require_types("the region yields", node.args, wanted, "what follows it takes")
+
+    def target(self, word: str, kinds: tuple[type, ...]) -> Any:
+        """The innermost node or function of these kinds, if a jump from here may go to it."""
+        for owner, region, _ in reversed(self.places):
+            is_continuing = isinstance(owner, ir.Loop) and region is owner.continuing
+            require(not is_continuing, f"`{word}` cannot leave a loop's continuing region")
+            if isinstance(owner, kinds):
+                return owner
+            if isinstance(owner, ir.Inlined):
+                break
+        raise ContractError(f"this `{word}` has no loop around it in its function")
+
+    def break_(self, node: ir.Break) -> None:
+        target = self.target("break", (ir.Loop, ir.Switch))
+        if target.label is not node.target and isinstance(target, ir.Switch):
+            target = self.target("break", (ir.Loop,))
+        require(target.label is node.target, "`break` can leave only the innermost loop or switch")
+        require_types("`break` carries", node.args, types_of(target.results), "the results are")
+
+    def continue_(self, node: ir.Continue) -> None:
+        loop = self.target("continue", (ir.Loop,))
+        require(loop.label is node.target, "`continue` must name the innermost loop")
+        wanted = types_of(loop.continuing.parameters)
+        require_types("`continue` carries", node.args, wanted, "the continuing region takes")
+
+    def return_(self, node: ir.Return) -> None:
+        owner = self.target("return", (ir.Inlined, Function))
+        wanted = returned_types(owner) if isinstance(owner, Function) else types_of(owner.results)
+        require_types("this returns", node.args, wanted, "should return")
+
+    def test(self, node: ir.BreakUnless) -> None:
+        loop, region, _ = self.places[-1]
+        if not isinstance(loop, ir.Loop) or loop.label is not node.target:
+            raise ContractError("`break ... unless` must stand directly in its own loop")
+        is_placed = region is loop.body or region.nodes[-2:-1] == (node,)
+        require(is_placed, "in a continuing region, `break ... unless` comes just before the yield")
+        require_types("the condition is", node.args[:1], [BOOL], "a loop's test takes")
+        require_types("`break` carries", node.args[1:], types_of(loop.results), "the results are")
+
+
+def _called(subject: Temp | Variable) -> str:
+    if isinstance(subject, Variable):
+        return f"the variable `{subject.name}`"
+    return f"the value `%{subject.name}`" if subject.name else f"a value of the type {subject.type}"
+
+
+_CHECKS: dict[type[Node], Callable[[_Verifier, Any], Sequence[Type] | None]] = {
+    **dict.fromkeys(
+        (ir.Compute, ir.Extract, ir.Insert, ir.Shuffle, ir.Sample, ir.Load), _Verifier.value
+    ),
+    **dict.fromkeys((ir.Discard, ir.Statement, ir.Unreachable), _Verifier.mark),
+    ir.Construct: _Verifier.construct,
+    ir.Declare: _Verifier.local,
+    ir.Store: _Verifier.store,
+    ir.Call: _Verifier.call,
+    ir.If: _Verifier.branch,
+    ir.Loop: _Verifier.loop,
+    ir.Switch: _Verifier.switch,
+    ir.Inlined: _Verifier.inlined,
+    ir.BreakUnless: _Verifier.test,
+    ir.Yield: _Verifier.yield_,
+    ir.Break: _Verifier.break_,
+    ir.Continue: _Verifier.continue_,
+    ir.Return: _Verifier.return_,
+}
