@@ -1,0 +1,49 @@
+"""Tells which language a shader is in, from its file's name or else from its words."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from shaderlab.source import CompileError, Diagnostic, SourceFile, nearest
+
+LANGUAGES = ("glsl", "shadertoy", "sksl", "hlsl")
+
+_SUFFIXES = {
+    **dict.fromkeys((".glsl", ".frag", ".fs", ".fsh"), "glsl"),
+    **dict.fromkeys((".sksl", ".rts", ".rtcf", ".rtb", ".agsl"), "sksl"),
+    **dict.fromkeys((".hlsl", ".hlsli", ".fx", ".psh"), "hlsl"),
+}
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_MAIN_IMAGE = re.compile(r"\bmainImage\b")
+_VOID_MAIN = re.compile(r"\bvoid\s+main\s*\(")
+
+# The first sign that is found decides, so the surest come first.
+_SIGNS = [
+    ("glsl", r"#[ \t]*version[ \t]+(?:\d+[ \t]+[ec]|(?!100|300)\d)|\bgl_Frag(?:Color|Data)\b"),
+    ("sksl", r"\bsk_[A-Z]|\buniform\s+(?:shader|colorFilter|blender)\b|layout\s*\(\s*color\b"),
+    ("hlsl", r":\s*(?i:SV_\w+|TEXCOORD\d*\s*[,;)]|register\s*\()|\)\s*:\s*COLOR\d?\s*\{"),
+    ("hlsl", r"\b(?:cbuffer\s+\w|SamplerState\s+\w|Texture2D\s*<)"),
+    ("sksl", r"\b(?:half4|float4|vec4)\s+main\s*\("),
+]
+
+
+def choose_language(sources: Sequence[SourceFile], language: str | None) -> str:
+    """The language that was asked for, or else the one that the sources seem to be in."""
+    if language is None:
+        return detect_language(sources)
+    if str(language).lower() in LANGUAGES:
+        return language.lower()
+    guess = nearest(str(language), LANGUAGES)
+    hint = f"did you mean `{guess}`?" if guess else f"the languages are {', '.join(LANGUAGES)}"
+    raise CompileError(Diagnostic(f"there is no language called `{language}`", hint=hint))
+
+
+def detect_language(sources: Sequence[SourceFile]) -> str:
+    named = _SUFFIXES.get(PurePath(sources[-1].name).suffix.lower())
+    if named in ("sksl", "hlsl"):
+        return named
+    code = "\n".join(_COMMENT.sub(" ", source.text) for source in sources)
+    if _MAIN_IMAGE.search(code) and not _VOID_MAIN.search(code):
+        return "shadertoy"
+    return named or next((language for language, sign in _SIGNS if re.search(sign, code)), "glsl")

@@ -1,0 +1,87 @@
+"""From the typed tree to the IR, word for word: making it better is left to the passes."""
+
+import collections
+import graphlib
+from collections.abc import Sequence
+
+from shaderlab.frontend import tree
+from shaderlab.frontend.lowering.statements import Statements
+from shaderlab.ir import nodes as ir
+from shaderlab.ops import Constant
+from shaderlab.source import NOWHERE, Origin, Span
+from shaderlab.types import VOID
+
+
+def lower(program: tree.Program, library: bool = False) -> ir.Module:
+    """The module of a program. A `library` keeps every function, under an entry that calls none."""
+    if library:
+        start = tree.Signature("main", (), (), VOID)
+        functions = (*program.functions, tree.Function(start, (), tree.Block(NOWHERE, ()), NOWHERE))
+    else:
+        functions = program.reachable
+    lowering = Statements(_unique_names(functions))
+    declarators = [declarator for declarator in program.globals if not declarator.is_const]
+    lowered, calls = {}, {}
+    for function in functions:
+        calls[function.signature] = lowering.called = set()
+        prologue = declarators if function is functions[-1] else []
+        lowered[function.signature] = _lower_function(lowering, function, prologue)
+    order = _callable(calls, functions[-1].signature) if library else list(lowered)
+    return ir.Module(
+        tuple(lowering.translate.variable(declarator.variable) for declarator in declarators),
+        tuple(lowered[signature] for signature in order),
+        program.conventions,
+    )
+
+
+def _lower_function(
+    lowering: Statements, function: tree.Function, declarators: Sequence[tree.Declarator]
+) -> ir.Function:
+    """It starts by giving their values to those of the `declarators` that are not constant."""
+    builder, translate = lowering.builder, lowering.translate
+    result = translate.type(function.signature.result)
+    with builder.nested() as nodes:
+        for declarator in declarators:
+            if declarator.value and declarator.variable.initializer is None:
+                lowering.mark(declarator.origin)
+                value = lowering.value(declarator.value)
+                variable = translate.variable(declarator.variable)
+                builder.add(ir.Store((value,), (), declarator.origin, variable))
+        lowering.run(function.body)
+        if not builder.terminated:
+            values = () if result == VOID else (Constant.zero(result),)
+            builder.add(ir.Return(values, (), _closing_brace(function.body.origin)))
+    parameters = tuple(map(translate.variable, function.parameters))
+    name = lowering.names[function.signature]
+    return ir.Function(name, parameters, result, ir.Region(tuple(nodes)), function.origin)
+
+
+def _closing_brace(block: Origin) -> Origin:
+    file, start, end = block.span
+    return block if block.macros else Origin(Span(file, max(start, end - 1), end))
+
+
+def _unique_names(functions: Sequence[tree.Function]) -> dict[tree.Signature, str]:
+    """The entry point, which is the last, keeps its name. Overloads get their types after theirs."""
+    *others, entry = signatures = [function.signature for function in functions]
+    overloads = collections.Counter(signature.name for signature in signatures)
+    uses: collections.Counter[str] = collections.Counter()
+    names = {entry: entry.name}
+    for signature in others:
+        name = signature.name
+        if overloads[name] > 1:
+            name += f"({','.join(map(str, signature.types))})"
+        uses[name] += 1
+        names[signature] = name if uses[name] == 1 else f"{name}{uses[name]}"
+    return names
+
+
+def _callable(
+    calls: dict[tree.Signature, set[tree.Signature]], entry: tree.Signature
+) -> list[tree.Signature]:
+    """Callees first, and without the functions that need one that was never defined."""
+    kept: dict[tree.Signature, None] = {}
+    for signature in graphlib.TopologicalSorter(calls).static_order():
+        if signature in calls and signature is not entry and calls[signature] <= kept.keys():
+            kept[signature] = None
+    return [*kept, entry]

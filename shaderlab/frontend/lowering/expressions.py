@@ -1,0 +1,252 @@
+"""Lowers expressions, in the order of evaluation that the typed tree lays down."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from shaderlab.frontend import tree
+from shaderlab.frontend.lowering.branches import Branch, Values, branch
+from shaderlab.frontend.lowering.composites import FALSE, TRUE, CompositeBuilder
+from shaderlab.frontend.lowering.types import Translation, is_relaxed
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.nodes import Storage, Temp, Value, Variable
+from shaderlab.ops import OPS, Constant, Reach
+from shaderlab.types import BOOL, VOID, Matrix, Sampler, Scalar, Type, Vector, scalar_of, vector
+
+_NO_VALUE = Constant.zero(VOID)
+_MOST_SPECULATED_OPS = 4
+
+
+class Place(NamedTuple):
+    """Where a value lies, with every index already worked out."""
+
+    variable: Variable
+    indices: tuple[Value, ...]
+    swizzle: tuple[int, ...]
+
+
+class Expressions:
+    def __init__(self, names: Mapping[tree.Signature, str]) -> None:
+        self.builder = CompositeBuilder()
+        self.translate = Translation()
+        self.called: set[tree.Signature] = set()
+        self.names = names
+        self._lowerers: dict[type, Callable[[Any], Value]] = {
+            tree.Literal: self._literal,
+            tree.Name: self._name,
+            tree.Member: self._member,
+            tree.Swizzle: self._swizzle,
+            tree.Operation: self._operation,
+            tree.Construct: self._construct,
+            tree.Equal: self._equal,
+            tree.Logical: self._logical,
+            tree.Conditional: self._conditional,
+            tree.Comma: self._comma,
+            tree.Assign: self._assign,
+            tree.Increment: self._increment,
+            tree.Call: self._call,
+            tree.Sample: self._sample,
+        }
+
+    def value(self, expression: tree.Expression) -> Value:
+        return self._lowerers[type(expression)](expression)
+
+    def _at(self, expression: tree.Expression) -> CompositeBuilder:
+        """The builder, set to make the nodes of an expression whose operands are done."""
+        builder = self.builder
+        builder.origin, builder.relaxed = expression.origin, is_relaxed(expression.type)
+        return builder
+
+    def _type(self, expression: tree.Expression) -> Type:
+        return self.translate.type(expression.type)
+
+    # Reading
+
+    def _literal(self, literal: tree.Literal) -> Value:
+        return Constant(self._type(literal), literal.bits)
+
+    def _name(self, name: tree.Name) -> Value:
+        return self._at(name).load(self.translate.variable(name.variable))
+
+    def _member(self, member: tree.Member) -> Value:
+        root, path = _root_and_path(member)
+        if isinstance(root, tree.Name):
+            return self._read(self._place(member), member)
+        composite = self.value(root)
+        indices = [self.value(step) for step in path]
+        return self._at(member).extract(composite, *indices)
+
+    def _swizzle(self, swizzle: tree.Swizzle) -> Value:
+        base = self.value(swizzle.base)
+        return self._at(swizzle).swizzle(base, swizzle.picks)
+
+    # Computing
+
+    def _operation(self, operation: tree.Operation) -> Value:
+        spine = tree.spine(operation)
+        result = self.value(spine[0].args[0])
+        for step in spine:
+            args = [result, *map(self.value, step.args[1:])]
+            result = self._at(step).stretch(step.op, args, self._type(step))
+        return result
+
+    def _construct(self, construct: tree.Construct) -> Value:
+        args = [self.value(arg) for arg in construct.args]
+        if construct.picks:
+            return self._at(construct).gather(self._type(construct), args, construct.picks)
+        if len(args) == 1:
+            return self._at(construct).splat(args[0], self._type(construct))
+        return self._at(construct).construct(self._type(construct), *args)
+
+    def _equal(self, equal: tree.Equal) -> Value:
+        left, right = self.value(equal.left), self.value(equal.right)
+        return self._at(equal).equal(left, right, equal.negated)
+
+    def _comma(self, comma: tree.Comma) -> Value:
+        return [self.value(part) for part in comma.parts][-1]
+
+    def _sample(self, sample: tree.Sample) -> Value:
+        args = [self.value(arg) for arg in sample.args]
+        texture = self.translate.variable(sample.texture)
+        return self._at(sample).sample(texture, sample.lookup, *args)
+
+    # Choosing
+
+    def _logical(self, logical: tree.Logical) -> Value:
+        result = self.value(logical.operands[0])
+        for operand in logical.operands[1:]:
+            if _can_speculate([operand]):
+                right = self.value(operand)
+                result = self._at(logical).compute("and" if logical.is_and else "or", result, right)
+            else:
+                result = self._short_circuit(result, operand, logical)
+        return result
+
+    def _short_circuit(self, left: Value, right: tree.Expression, logical: tree.Logical) -> Value:
+        go_on = functools.partial(self._yield, right)
+        then, otherwise = (go_on, lambda: (FALSE,)) if logical.is_and else (lambda: (TRUE,), go_on)
+        first = Branch(lambda: left, then, logical.origin)
+        return branch(self.builder, [first], otherwise, [BOOL])[0]
+
+    def _conditional(self, conditional: tree.Conditional) -> Value:
+        type = self._type(conditional)
+        (test, chosen), otherwise = conditional.arms[0], conditional.otherwise
+        is_simple = len(conditional.arms) == 1 and isinstance(type, Scalar | Vector)
+        if is_simple and _can_speculate([chosen, otherwise]):
+            condition, if_true, if_false = map(self.value, (test, chosen, otherwise))
+            args = if_false, if_true, condition
+            return self._at(conditional).stretch(OPS["select"], args, type)
+        partial = functools.partial
+        branches = [
+            Branch(partial(self.value, test), partial(self._yield, chosen), conditional.origin)
+            for test, chosen in conditional.arms
+        ]
+        types = [] if type == VOID else [type]
+        results = branch(self._at(conditional), branches, partial(self._yield, otherwise), types)
+        return results[0] if results else _NO_VALUE
+
+    def _yield(self, expression: tree.Expression) -> Values:
+        value = self.value(expression)
+        return () if value.type == VOID else (value,)
+
+    # Writing
+
+    def _place(self, expression: tree.Expression) -> Place:
+        swizzle: tuple[int, ...] = ()
+        if isinstance(expression, tree.Swizzle):
+            expression, swizzle = expression.base, expression.picks
+        root, path = _root_and_path(expression)
+        assert isinstance(root, tree.Name), "the checker allows writes to places only"
+        indices = tuple([self.value(step) for step in path])
+        return Place(self.translate.variable(root.variable), indices, swizzle)
+
+    def _read(self, place: Place, expression: tree.Expression) -> Value:
+        value = self._at(expression).load(place.variable, *place.indices)
+        return self.builder.swizzle(value, place.swizzle) if place.swizzle else value
+
+    def _write(self, place: Place, value: Value) -> None:
+        self.builder.store(place.variable, value, *place.indices, swizzle=place.swizzle)
+
+    def _assign(self, assign: tree.Assign) -> Value:
+        place, value = self._place(assign.target), self.value(assign.value)
+        if assign.op:
+            old = self._read(place, assign.target)
+            working = self.translate.type(_with_scalar(assign.type, scalar_of(assign.value.type)))
+            if assign.op.name in ("shl", "shr") and (old.type, working) in assign.op.overloads:
+                working = old.type
+            builder = self._at(assign)
+            new = builder.stretch(assign.op, [builder.convert(old, working), value], working)
+            value = builder.convert(new, old.type)
+        self._at(assign)
+        self._write(place, value)
+        return value
+
+    def _increment(self, increment: tree.Increment) -> Value:
+        place = self._place(increment.target)
+        old = self._read(place, increment.target)
+        one = Constant.of(self.translate.type(scalar_of(increment.type)), 1)
+        new = self._at(increment).stretch(increment.op, [old, one], old.type)
+        self._write(place, new)
+        return new if increment.is_prefix else old
+
+    def _call(self, call: tree.Call) -> Value:
+        signature = call.function
+        args: list[Value] = []
+        textures: list[Variable] = []
+        outputs: list[tuple[tree.Expression, Place, Temp]] = []
+        for arg, type, storage in zip(call.args, signature.types, signature.storages, strict=True):
+            if isinstance(type, Sampler):
+                textures.append(self._place(arg).variable)
+            elif storage is Storage.IN:
+                args.append(self.value(arg))
+            else:
+                place, result = self._place(arg), self._temp(type)
+                outputs.append((arg, place, result))
+                if storage is Storage.INOUT:
+                    args.append(self.builder.convert(self._read(place, arg), result.type))
+        returned = [] if signature.result == VOID else [self._temp(signature.result)]
+        results = (*returned, *(result for _, _, result in outputs))
+        name = self.names.get(signature, signature.name)
+        self.called.add(signature)
+        self.builder.add(ir.Call(tuple(args), results, call.origin, name, tuple(textures)))
+        for arg, place, result in outputs:
+            self._write(place, self._at(arg).convert(result, self._type(arg)))
+        return returned[0] if returned else _NO_VALUE
+
+    def _temp(self, type: Type) -> Temp:
+        return Temp(self.translate.type(type), "", is_relaxed(type))
+
+
+def _root_and_path(expression: tree.Expression) -> tuple[tree.Expression, list[tree.Expression]]:
+    """`a[i].b` as `a`, and the indices that lead on from it."""
+    path = []
+    while isinstance(expression, tree.Member):
+        path.append(expression.index)
+        expression = expression.base
+    return expression, path[::-1]
+
+
+def _with_scalar(type: Type, scalar: Scalar) -> Type:
+    if isinstance(type, Matrix):
+        return Matrix(type.columns, type.rows, scalar)
+    return vector(scalar, type.slots)
+
+
+def _can_speculate(expressions: Sequence[tree.Expression]) -> bool:
+    """Whether running these for pixels that should skip them is cheap, and can do no harm."""
+    pending, ops = list(expressions), 0
+    while pending and ops <= _MOST_SPECULATED_OPS:
+        match expression := pending.pop():
+            case tree.Literal() | tree.Name():
+                pass
+            case tree.Swizzle() | tree.Member(index=tree.Literal()):
+                pending.append(expression.base)
+            case tree.Operation(op=op) if op.reach is not Reach.QUAD and not op.undefined:
+                pending += expression.args
+                ops += 1
+            case tree.Construct():
+                pending += expression.args
+                ops += 1
+            case _:
+                return False
+    return ops <= _MOST_SPECULATED_OPS

@@ -1,0 +1,167 @@
+"""Lowers statements. A block leaves no trace: a variable's `scope` says where it can be named."""
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from shaderlab.frontend import tree
+from shaderlab.frontend.lowering.branches import Branch, Values, branch, region
+from shaderlab.frontend.lowering.composites import FALSE, TRUE
+from shaderlab.frontend.lowering.expressions import Expressions
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.nodes import Storage, Value, Variable
+from shaderlab.source import Origin
+from shaderlab.types import BOOL
+
+
+@dataclass
+class _Enclosing:
+    """A loop or switch that is being lowered."""
+
+    is_loop: bool
+    is_open_ended: bool = False
+    """It is no `for` with a test, so `discard` may be all that ends it for some pixel."""
+    label: ir.Label = field(default_factory=ir.Label)
+    discarded: Variable | None = None
+    """Set by a `discard` in an inner loop, from where no `Break` can reach this one."""
+
+
+class Statements(Expressions):
+    def __init__(self, names: Mapping[tree.Signature, str]) -> None:
+        super().__init__(names)
+        self._enclosing: list[_Enclosing] = []
+        self._statement_lowerers: dict[type, Callable[[Any], None]] = {
+            tree.Declare: self._declare,
+            tree.Evaluate: self._evaluate,
+            tree.If: self._if,
+            tree.Loop: self._loop,
+            tree.Switch: self._switch,
+            tree.Break: self._break,
+            tree.Continue: self._continue,
+            tree.Discard: self._discard,
+            tree.Return: self._return,
+        }
+
+    def run(self, *statements: tree.Statement | None) -> Values:
+        """Lower statements in turn, as far as they can be reached. They yield nothing."""
+        for statement in statements:
+            if isinstance(statement, tree.Block):
+                self.run(*statement.statements)
+            elif statement and not self.builder.terminated:
+                self.mark(statement.origin)
+                self._statement_lowerers[type(statement)](statement)
+        return ()
+
+    def mark(self, origin: Origin) -> None:
+        """Start a statement that the debugger can stop at."""
+        if origin.is_written:
+            self.builder.add(ir.Statement((), (), origin))
+
+    def _marked_value(self, expression: tree.Expression) -> Value:
+        self.mark(expression.origin)
+        return self.value(expression)
+
+    def _declare(self, declare: tree.Declare) -> None:
+        for declarator in declare.declarators:
+            initial = (self.value(declarator.value),) if declarator.value else ()
+            variable = self.translate.variable(declarator.variable)
+            self.builder.add(ir.Declare(initial, (), declarator.origin, variable))
+
+    def _evaluate(self, evaluate: tree.Evaluate) -> None:
+        self.value(evaluate.expression)
+
+    def _if(self, statement: tree.If) -> None:
+        def test(arm: tree.Arm) -> Value:
+            if arm is not statement.arms[0]:
+                self.mark(arm.origin)
+            return self.value(arm.condition)
+
+        partial = functools.partial
+        branches = [
+            Branch(partial(test, arm), partial(self.run, arm.body), arm.origin, arm.hint)
+            for arm in statement.arms
+        ]
+        branch(self.builder, branches, partial(self.run, statement.otherwise))
+
+    def _loop(self, loop: tree.Loop) -> None:
+        self.run(loop.start)
+        tests_last = loop.kind is tree.LoopKind.DO
+        this = _Enclosing(True, loop.kind is not tree.LoopKind.FOR or loop.condition is None)
+
+        def test() -> None:
+            if loop.condition:
+                condition = self._marked_value(loop.condition)
+                self.builder.add(
+                    ir.BreakUnless((condition,), (), loop.condition.origin, this.label)
+                )
+
+        def body() -> Values:
+            if not tests_last:
+                test()
+            return self.run(loop.body)
+
+        def continuing() -> Values:
+            if loop.step:
+                self._marked_value(loop.step)
+            if tests_last:
+                test()
+            return ()
+
+        self._enclosing.append(this)
+        first, second = (region(self.builder, part, loop.origin) for part in (body, continuing))
+        if this.discarded:
+            first = self._leave_if_set(this.discarded, first, loop.origin)
+        self._enclosing.pop()
+        self.builder.add(ir.Loop((), (), loop.origin, this.label, first, second, loop.hint))
+
+    def _leave_if_set(self, flag: Variable, body: ir.Region, origin: Origin) -> ir.Region:
+        """Declare a flag, and make the body of the innermost loop begin by testing it."""
+        builder = self.builder
+        builder.origin, builder.relaxed = origin, False
+        builder.declare(flag, FALSE)
+        with builder.nested() as guard:
+            leave = functools.partial(self.run, tree.Break(flag.origin))
+            branch(builder, [Branch(lambda: builder.load(flag), leave, origin)], tuple)
+        return ir.Region((*guard, *body.nodes))
+
+    def _switch(self, switch: tree.Switch) -> None:
+        selector, this = self.value(switch.selector), _Enclosing(False)
+        self._enclosing.append(this)
+        cases = tuple(
+            ir.Case(
+                tuple(label.bits[0] for label in case.labels),
+                case.is_default,
+                region(self.builder, functools.partial(self.run, *case.statements), case.origin),
+            )
+            for case in switch.cases
+        )
+        self._enclosing.pop()
+        if cases:
+            self.builder.add(
+                ir.Switch((selector,), (), switch.origin, this.label, cases, switch.hint)
+            )
+
+    def _loops(self) -> list[_Enclosing]:
+        return [enclosing for enclosing in self._enclosing if enclosing.is_loop]
+
+    def _break(self, statement: tree.Break) -> None:
+        self.builder.add(ir.Break((), (), statement.origin, self._enclosing[-1].label))
+
+    def _continue(self, statement: tree.Continue) -> None:
+        self.builder.add(ir.Continue((), (), statement.origin, self._loops()[-1].label))
+
+    def _discard(self, statement: tree.Discard) -> None:
+        """A discarded pixel runs on, so it has to be let out of loops that count on its end."""
+        origin, loops = statement.origin, self._loops()
+        self.builder.add(ir.Discard((), (), origin))
+        for loop in loops[:-1]:
+            if loop.is_open_ended:
+                loop.discarded = loop.discarded or Variable("discarded", BOOL, Storage.LOCAL)
+                self.builder.add(ir.Store((TRUE,), (), origin, loop.discarded))
+        if loops and loops[-1].is_open_ended:
+            self.builder.add(ir.Break((), (), origin, loops[-1].label))
+
+    def _return(self, statement: tree.Return) -> None:
+        values = self._yield(statement.value) if statement.value else ()
+        self.builder.add(ir.Return(values, (), statement.origin))

@@ -1,0 +1,370 @@
+"""Makes the syntax tree while lark parses: each method is called as its rule is reduced.
+
+A method gets all of its rule's children, punctuation included, since that is where origins begin
+and end. Optional children are told apart by their classes.
+"""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+from shaderlab.frontend import syntax
+from shaderlab.frontend.lexer import join
+from shaderlab.frontend.parser.numbers import read_number
+from shaderlab.frontend.parser.terminals import PRECEDENCE, Terminal
+from shaderlab.frontend.syntax import Expression, Name, Statement
+from shaderlab.source import CompileError, Diagnostic, Origin
+
+Children = list[Any]
+Child = TypeVar("Child")
+
+
+class _Group(NamedTuple):
+    """A list on its way to the node that will hold it."""
+
+    origin: Origin
+    items: tuple[Any, ...]
+
+
+class _Qualifiers(_Group): ...
+
+
+class _Dimensions(_Group): ...
+
+
+class _Template(_Group): ...
+
+
+class _Members(_Group): ...
+
+
+class _Annotation(NamedTuple):
+    """HLSL's `: SV_Target` or `: register(t0)`."""
+
+    origin: Origin
+    name: Name
+    arguments: tuple[Expression, ...]
+
+
+def _whole(children: Children) -> Origin:
+    first: Origin = children[0].origin
+    return first if len(children) == 1 else join(first, children[-1].origin)
+
+
+def _all(children: Children, kind: type[Child]) -> tuple[Child, ...]:
+    return tuple([child for child in children if isinstance(child, kind)])
+
+
+def _one(children: Children, kind: type[Child]) -> Child | None:
+    for child in children:
+        if isinstance(child, kind):
+            return child
+    return None
+
+
+def _items(children: Children, kind: type[_Group]) -> tuple[Any, ...]:
+    group = _one(children, kind)
+    return group.items if group else ()
+
+
+def _type(children: Children) -> syntax.TypeSpecifier:
+    return next(child for child in children if isinstance(child, syntax.TypeSpecifier))
+
+
+def _name(terminal: Terminal) -> Name:
+    return Name(terminal.origin, terminal.text)
+
+
+def _names(children: Children) -> list[Name]:
+    return [_name(child) for child in _all(children, Terminal) if child.type == "NAME"]
+
+
+def _semantic(children: Children) -> Name | None:
+    return next((note.name for note in _all(children, _Annotation) if not note.arguments), None)
+
+
+def _is_void(type: syntax.TypeSpecifier) -> bool:
+    return isinstance(type, syntax.TypeName) and type.name.text == "void" and not type.dimensions
+
+
+def _refuse(message: str, origin: Origin, hint: str | None = None) -> NoReturn:
+    raise CompileError(Diagnostic(message, origin, hint=hint))
+
+
+def _chain(parts: Sequence[Any]) -> Expression:
+    """From operands and operators in turn: split at the loosest operators, and so on within."""
+    if len(parts) == 1:
+        operand: Expression = parts[0]
+        return operand
+    levels = [PRECEDENCE[operator.text] for operator in parts[1::2]]
+    loosest = min(levels)
+    cuts = [2 * n + 1 for n, level in enumerate(levels) if level == loosest]
+    first = _chain(parts[: cuts[0]])
+    origin, links = first.origin, []
+    for cut, end in zip(cuts, [*cuts[1:], len(parts)], strict=True):
+        operator, operand = parts[cut], _chain(parts[cut + 1 : end])
+        if operator.origin.macros:
+            origin = join(origin, operator.origin)
+        origin = join(origin, operand.origin)
+        links.append(syntax.Link(origin, operator.text, operand, operator.origin))
+    return syntax.Chain(origin, first, tuple(links))
+
+
+class _Expressions:
+    def variable(self, children: Children) -> Name:
+        return _name(children[0])
+
+    def element(self, children: Children) -> Expression:
+        name, dimensions = children
+        result: Expression = _name(name)
+        for origin, index in dimensions.items:
+            if index is None:
+                _refuse("an index is missing between `[` and `]`", origin)
+            result = syntax.Index(join(name.origin, origin), result, index)
+        return result
+
+    def number(self, children: Children) -> Expression:
+        return read_number(children[0].text, children[0].origin)
+
+    def boolean(self, children: Children) -> Expression:
+        return syntax.Boolean(children[0].origin, children[0].text == "true")
+
+    def parenthesized(self, children: Children) -> Expression:
+        return syntax.Parenthesized(_whole(children), children[1])
+
+    def call(self, children: Children) -> Expression:
+        arguments = tuple(children[2:-1:2])
+        if len(arguments) == 1 and isinstance(arguments[0], Name) and arguments[0].text == "void":
+            arguments = ()
+        return syntax.Call(_whole(children), children[0], arguments)
+
+    def index(self, children: Children) -> Expression:
+        return syntax.Index(_whole(children), children[0], children[2])
+
+    def member(self, children: Children) -> Expression:
+        return syntax.Member(_whole(children), children[0], _name(children[2]))
+
+    def method_call(self, children: Children) -> Expression:
+        arguments = tuple(children[4:-1:2])
+        return syntax.MethodCall(_whole(children), children[0], _name(children[2]), arguments)
+
+    def step(self, children: Children) -> Expression:
+        return syntax.Postfix(_whole(children), children[1].text, children[0])
+
+    def prefix(self, children: Children) -> Expression:
+        return syntax.Prefix(_whole(children), children[0].text, children[1])
+
+    def cast(self, children: Children) -> Expression:
+        return syntax.Cast(_whole(children), children[1], children[3])
+
+    def chain(self, children: Children) -> Expression:
+        return _chain(children)
+
+    def choice(self, children: Children) -> syntax.Choice:
+        return syntax.Choice(_whole(children), children[0], children[2])
+
+    def conditional(self, children: Children) -> Expression:
+        *heads, otherwise = children
+        choices = tuple(
+            syntax.Choice(join(head.origin, otherwise.origin), head.condition, head.value)
+            for head in heads
+        )
+        return syntax.Conditional(choices[0].origin, choices, otherwise)
+
+    def assign(self, children: Children) -> Expression:
+        target, operator, value = children
+        return syntax.Assignment(_whole(children), operator.text, target, value)
+
+    def comma(self, children: Children) -> Expression:
+        return syntax.Comma(_whole(children), tuple(children[::2]))
+
+    def initializer_list(self, children: Children) -> Expression:
+        return syntax.InitializerList(_whole(children), _all(children, Expression))
+
+
+class _Types:
+    def type_name(self, children: Children) -> syntax.TypeName:
+        name = _name(children[0])
+        if len(children) == 1:
+            return syntax.TypeName(name.origin, name)
+        arguments = _items(children, _Template)
+        return syntax.TypeName(_whole(children), name, arguments, _lengths(children))
+
+    def template(self, children: Children) -> _Template:
+        return _Template(_whole(children), _all(children, Expression))
+
+    def dimensions(self, children: Children) -> _Dimensions:
+        pairs = tuple((dimension.origin, *dimension.items) for dimension in children)
+        return _Dimensions(_whole(children), pairs)
+
+    def dimension(self, children: Children) -> _Group:
+        return _Group(_whole(children), (_one(children, Expression),))
+
+    def struct(self, children: Children) -> syntax.StructType:
+        name = next(iter(_names(children)), None)
+        members = _items(children, _Members)
+        return syntax.StructType(_whole(children), name, members, _lengths(children))
+
+    def members(self, children: Children) -> _Members:
+        if method := _one(children, syntax.Function):
+            hint = "define it outside, and pass it the struct"
+            _refuse("a function inside a struct is not supported", method.name.origin, hint)
+        return _Members(_whole(children), _all(children, syntax.Variables))
+
+    def qualifiers(self, children: Children) -> _Qualifiers:
+        return _Qualifiers(_whole(children), tuple(children))
+
+    def qualifier(self, children: Children) -> syntax.Qualifier:
+        items = _all(children, syntax.LayoutItem)
+        return syntax.Qualifier(_whole(children), children[0].text, items)
+
+    def layout_item(self, children: Children) -> syntax.LayoutItem:
+        return syntax.LayoutItem(_whole(children), children[0].text, _one(children, Expression))
+
+    def attribute(self, children: Children) -> _Group:
+        return _Group(_whole(children), _all(children, syntax.Attribute))
+
+    def attribute_item(self, children: Children) -> syntax.Attribute:
+        name = "::".join(name.text for name in _names(children))
+        return syntax.Attribute(_whole(children), name, _all(children, Expression))
+
+    def attributed(self, children: Children) -> Any:
+        attributes, subject = children
+        if not hasattr(subject, "attributes"):
+            hint = "it belongs before a loop, an `if`, a `switch` or a declaration"
+            _refuse("an attribute cannot stand here", attributes.origin, hint)
+        return dataclasses.replace(subject, attributes=attributes.items + subject.attributes)
+
+
+def _lengths(children: Children) -> syntax.Dimensions:
+    return tuple(length for _, length in _items(children, _Dimensions))
+
+
+class _Declarations:
+    def variables(self, children: Children) -> Statement:
+        qualifiers, type = _items(children, _Qualifiers), _type(children)
+        declarators = _all(children, syntax.Declarator)
+        only_requalifies = all(q.word in ("invariant", "precise") for q in qualifiers)
+        if not declarators and only_requalifies and isinstance(type, syntax.TypeName):
+            return syntax.Requalify(_whole(children), qualifiers, (type.name,))
+        return syntax.Variables(_whole(children), qualifiers, type, declarators)
+
+    def declarator(self, children: Children) -> syntax.Declarator:
+        registers = [
+            note.arguments[0]
+            for note in _all(children, _Annotation)
+            if note.name.text == "register" and note.arguments
+        ]
+        return syntax.Declarator(
+            _whole(children),
+            _name(children[0]),
+            _lengths(children),
+            _semantic(children),
+            _one(registers, Name),
+            _one(children, Expression),
+        )
+
+    def annotation(self, children: Children) -> _Annotation:
+        return _Annotation(_whole(children), _name(children[1]), _all(children, Expression))
+
+    def sampler_state(self, children: Children) -> _Group:
+        return _Group(_whole(children), ())
+
+    def declaring_condition(self, children: Children) -> syntax.Variables:
+        declarators = (self.declarator(children[-3:]),)
+        qualifiers = _items(children, _Qualifiers)
+        return syntax.Variables(_whole(children), qualifiers, _type(children), declarators)
+
+    def function(self, children: Children) -> syntax.Function:
+        parameters = _all(children, syntax.Parameter)
+        match parameters:
+            case [syntax.Parameter(qualifiers=(), name=None, type=type)] if _is_void(type):
+                parameters = ()
+        return syntax.Function(
+            _whole(children),
+            _items(children, _Qualifiers),
+            _type(children),
+            _names(children)[0],
+            parameters,
+            _semantic(children),
+            _one(children, syntax.Block),
+        )
+
+    def parameter(self, children: Children) -> syntax.Parameter:
+        head = _whole(children), _items(children, _Qualifiers), _type(children)
+        if named := _one(children, syntax.Declarator):
+            details = named.name, named.dimensions, named.semantic, named.initializer
+            return syntax.Parameter(*head, *details)
+        return syntax.Parameter(*head, None)
+
+    def interface_block(self, children: Children) -> Statement:
+        qualifiers, name, members = children[:3]
+        instance = _one(children, syntax.Declarator)
+        return syntax.InterfaceBlock(
+            _whole(children), qualifiers.items, _name(name), members.items, instance
+        )
+
+    def constant_buffer(self, children: Children) -> Statement:
+        keyword, name, *_, members = children
+        qualifiers = (syntax.Qualifier(keyword.origin, keyword.text),)
+        return syntax.InterfaceBlock(_whole(children), qualifiers, _name(name), members.items, None)
+
+    def requalify(self, children: Children) -> Statement:
+        return syntax.Requalify(_whole(children), children[0].items, tuple(_names(children)))
+
+    def precision(self, children: Children) -> Statement:
+        return syntax.Precision(_whole(children), children[1], children[2])
+
+    def typedef(self, children: Children) -> Statement:
+        qualifiers, declarators = _items(children, _Qualifiers), _all(children, syntax.Declarator)
+        return syntax.Typedef(_whole(children), qualifiers, _type(children), declarators)
+
+
+class _Statements:
+    def unit(self, children: Children) -> tuple[Statement, ...]:
+        return tuple(children)
+
+    def block(self, children: Children) -> Statement:
+        return syntax.Block(_whole(children), tuple(children[1:-1]))
+
+    def simple(self, children: Children) -> Statement:
+        if len(children) == 1:
+            return syntax.Empty(children[0].origin)
+        return syntax.Evaluate(_whole(children), children[0])
+
+    def arm(self, children: Children) -> syntax.Arm:
+        return syntax.Arm(_whole(children), children[2], children[4])
+
+    def if_statement(self, children: Children) -> Statement:
+        end = children[-1].origin
+        arms = tuple(
+            syntax.Arm(join(arm.origin, end), arm.condition, arm.body)
+            for arm in _all(children, syntax.Arm)
+        )
+        return syntax.If(arms[0].origin, arms, _one(children, Statement))
+
+    def switch(self, children: Children) -> Statement:
+        return syntax.Switch(_whole(children), children[2], children[4])
+
+    def case_label(self, children: Children) -> Statement:
+        return syntax.CaseLabel(_whole(children), _one(children, Expression))
+
+    def while_loop(self, children: Children) -> Statement:
+        return syntax.While(_whole(children), children[2], children[4])
+
+    def do_loop(self, children: Children) -> Statement:
+        return syntax.DoWhile(_whole(children), children[1], children[4])
+
+    def for_loop(self, children: Children) -> Statement:
+        _, _, start, condition, _, step, _, body = children
+        return syntax.For(_whole(children), start, condition, step, body)
+
+    def jump(self, children: Children) -> Statement:
+        return syntax.Jump(_whole(children), children[0].text)
+
+    def return_statement(self, children: Children) -> Statement:
+        return syntax.Return(_whole(children), _one(children, Expression))
+
+
+class TreeBuilder(_Expressions, _Types, _Declarations, _Statements):
+    """Has no state, so one serves every parse."""

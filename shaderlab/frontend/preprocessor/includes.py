@@ -1,0 +1,54 @@
+"""Finds the file that an `#include` names. It never leaves the folder of the shader itself."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+
+from shaderlab.frontend.lexer import Kind, Token, join, lex, spell
+from shaderlab.source import CompileError, Diagnostic, SourceFile, nearest
+from shaderlab.source.files import PlacedFile, read_source
+
+
+class Includes:
+    """Reads each file once, however often it is included."""
+
+    def __init__(self) -> None:
+        self._lines: dict[Path, list[list[Token]]] = {}
+
+    def read(self, directive: Token, rest: Sequence[Token], top: SourceFile) -> list[list[Token]]:
+        """The lines of the file that `rest` names. `top` is where the chain of includes began."""
+        origin = join(directive.origin, rest[-1].origin) if rest else directive.origin
+        here = directive.origin.span.file
+
+        def refuse(message: str, hint: str | None = None) -> CompileError:
+            return CompileError(Diagnostic(message, origin, hint=hint))
+
+        name = _file_name(rest)
+        if not name:
+            raise refuse('`#include` needs a file name, as in `#include "noise.glsl"`')
+        if not (isinstance(top, PlacedFile) and isinstance(here, PlacedFile)):
+            hint = "load the shader from a file, or write it in a `%%shader` cell"
+            raise refuse(f"there is no folder in which to look for `{name}`", hint)
+        try:
+            root = top.folder.resolve()
+            places = [(folder / name).resolve() for folder in (here.folder, root)]
+            if not places[0].is_relative_to(root):
+                hint = "copy it into that folder, or one below it"
+                raise refuse(f"`{name}` is outside the shader's folder", hint)
+            path = next((p for p in places if p.is_relative_to(root) and p.is_file()), None)
+            if path is None:
+                guess = nearest(places[0].name, (p.name for p in places[0].parent.glob("*")))
+                raise refuse(f"there is no file `{name}`", guess and f"did you mean `{guess}`?")
+        except (OSError, ValueError, RuntimeError):
+            raise refuse(f"`{name}` is not a path that can be read") from None
+        if path not in self._lines:
+            source = read_source(path)
+            relative = path.relative_to(root).as_posix()
+            self._lines[path] = lex(dataclasses.replace(source, name=relative))
+        return self._lines[path]
+
+
+def _file_name(tokens: Sequence[Token]) -> str:
+    is_quoted = len(tokens) == 1 and tokens[0].kind is Kind.STRING
+    is_bracketed = len(tokens) > 2 and (tokens[0].text, tokens[-1].text) == ("<", ">")
+    return spell(list(tokens))[1:-1].replace("\\", "/") if is_quoted or is_bracketed else ""

@@ -1,0 +1,63 @@
+"""Source text as it really comes: from any editor, in any Unicode encoding, or from a web page."""
+
+import io
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from shaderlab.source import limits
+from shaderlab.source.diagnostics import CompileError, Diagnostic
+from shaderlab.source.spans import SourceFile
+
+_WIDEST_CHARACTER = 4
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedFile(SourceFile):
+    """A source that may `#include` the files in `folder` and below."""
+
+    folder: Path = Path()
+
+
+def from_text(
+    text: str, name: str = "shader", first_line: int = 1, folder: Path | None = None
+) -> SourceFile:
+    """A source with plain line feeds. Without a `folder`, it can include nothing."""
+    if len(text) > limits.SOURCE_CHARACTERS:
+        raise _too_long(name)
+    text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
+    # Half of a surrogate pair, as a careless copy leaves, could be neither printed nor saved.
+    text = re.sub("[\ud800-\udfff]", "\ufffd", text)
+    if folder is None:
+        return SourceFile(name, text, first_line)
+    return PlacedFile(name, text, first_line, folder)
+
+
+def decode(data: bytes) -> str:
+    """Text from UTF-8, UTF-16 or UTF-32.
+
+    Code is ASCII, so a comment in an older encoding does no harm by losing its accents.
+    """
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def read_source(path: str | os.PathLike[str]) -> SourceFile:
+    """The source in a file, named as the file is."""
+    path = Path(path)
+    most = limits.SOURCE_CHARACTERS * _WIDEST_CHARACTER
+    try:
+        with path.open("rb") as file:
+            data = file.read(most + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise CompileError(Diagnostic(f"cannot read `{path}`: {reason}")) from None
+    if len(data) > most:
+        raise _too_long(path.name)
+    return from_text(decode(data), path.name, folder=path.absolute().parent)
+
+
+def _too_long(name: str) -> CompileError:
+    limit = f"{limits.SOURCE_CHARACTERS:,} characters"
+    return CompileError(Diagnostic(f"`{name}` is too long: the limit is {limit}"))
