@@ -1,14 +1,196 @@
-"""Texture lookups, from lane primitives."""
+"""Texture lookups, from lane primitives.
+
+A lookup wraps its coordinate into the texture, works out how many texels one pixel covers, and
+blends the two mipmap levels whose texels are nearest that size. Any NaN counts as zero.
+"""
 
 from collections.abc import Sequence
+from functools import reduce
 
-from shaderlab.ops.lanes import Lane, Memory
-from shaderlab.ops.lookups import Lookup
-from shaderlab.ops.texels import Layout
+from shaderlab.ops.lanes import Lane, Memory, select, whole_quads
+from shaderlab.ops.lookups import Access, Lookup
+from shaderlab.ops.operators import derivative_x, derivative_y
+from shaderlab.ops.sampling_cubes import Face
+from shaderlab.ops.sampling_levels import Color, Level, Source, blend
+from shaderlab.ops.texels import Filter, Format, Layout, Wrap
+from shaderlab.types import FLOAT, INT, UINT, Dimension, scalar_of
+
+Operands = Sequence[Sequence[Lane]]
+
+_GATHER_CORNERS = ((-0.5, 0.5), (0.5, 0.5), (0.5, -0.5), (-0.5, -0.5))
 
 
 def sample(
-    lookup: Lookup, layout: Layout, memory: Memory, operands: Sequence[Sequence[Lane]], active: Lane
+    lookup: Lookup, layout: Layout, memory: Memory, operands: Operands, active: Lane
 ) -> list[Lane]:
     """The slots of `lookup.result`, given the slots of each of `lookup.operands`."""
-    raise NotImplementedError
+    dimension = lookup.sampler.dimension
+    if dimension in (Dimension.COLOR_FILTER, Dimension.BLENDER) or layout.format is Format.NONE:
+        return _unbound(lookup, operands, active)
+    source = Source(dimension, layout, memory, active)
+    match lookup.access:
+        case Access.LEVELS:
+            return [_last_level(source) + 1]
+        case Access.SIZE:
+            return _numbered(source, operands[0][0]).size[: lookup.result.slots]
+        case Access.FETCH:
+            color = _fetch(source, lookup, operands)
+        case Access.GATHER:
+            color = _gather(source, lookup, operands)
+        case Access.EVAL:
+            color = _evaluate(source, operands[0])
+        case _:
+            color = _filter(source, lookup, operands, active)
+    return [channel.bitcast(scalar_of(lookup.result)) for channel in color]
+
+
+def _unbound(lookup: Lookup, operands: Operands, lane: Lane) -> list[Lane]:
+    """As in OpenGL, one black texel. As in Skia: nothing drawn, nothing filtered, `src-over`."""
+    scalar = scalar_of(lookup.result)
+    if lookup.sampler.dimension is Dimension.SHADER:
+        return [lane.like(0, scalar)] * 4
+    if lookup.sampler.dimension is Dimension.COLOR_FILTER:
+        return list(operands[0])
+    if lookup.sampler.dimension is Dimension.BLENDER:
+        clear = 1.0 - operands[0][3]
+        return [src + dst * clear for src, dst in zip(*operands, strict=True)]
+    if lookup.access in (Access.SIZE, Access.LEVELS):
+        return [lane.like(1, INT)] * lookup.result.slots
+    if lookup.access is Access.GATHER:
+        return [select(operands[1][0].eq(3), lane.like(1, scalar), 0)] * 4
+    return [lane.like(number, scalar) for number in (0, 0, 0, 1)]
+
+
+def _last_level(source: Source) -> Lane:
+    return source.levels - 1 if source.layout.filter is Filter.MIPMAP else source.zero
+
+
+def _numbered(source: Source, number: Lane) -> Level:
+    """The level that an int asks for, or the nearest that there is."""
+    if source.layout.filter is not Filter.MIPMAP or number.backend.known(number <= 0):
+        return Level(source)
+    return Level(source, number.max(0).min(_last_level(source)))
+
+
+def _fetch(source: Source, lookup: Lookup, operands: Operands) -> Color:
+    """One texel by its position. Outside the texture there are zeros, as in WebGL."""
+    at, (number,) = list(operands[0]), operands[1]
+    if lookup.offset:
+        at[: source.axes] = [a + b for a, b in zip(at, operands[-1], strict=False)]
+    level = _numbered(source, number)
+    bounds = zip([number, *at], [_last_level(source) + 1, *level.size], strict=False)
+    inside = reduce(Lane.__and__, [a.bitcast(UINT) < b.bitcast(UINT) for a, b in bounds])
+    return [select(inside, channel, 0.0) for channel in source.scaled(level.texel(*at))]
+
+
+def _gather(source: Source, lookup: Lookup, operands: Operands) -> Color:
+    """One channel of each of the four texels that a linear lookup would blend."""
+    point, (channel,) = _Point(source, lookup, operands), operands[1]
+    level, found = Level(source), []
+    for corner in _GATHER_CORNERS:
+        if point.face:
+            centre = point.position(level)
+            position = [part + step for part, step in zip(centre, corner, strict=True)]
+        else:
+            position = point.position(level, [*corner, 0.0])
+        r, g, b, a = source.scaled(level.nearest(position, point.layer))
+        low, high = select(channel.eq(0), r, g), select(channel.eq(2), b, a)
+        found.append(select(channel < 2, low, high))
+    return found
+
+
+def _evaluate(source: Source, pixel: Sequence[Lane]) -> Color:
+    """An image as the child of an SkSL effect, whose coordinates count pixels."""
+    level, wrap = Level(source), source.layout.wrap
+    if wrap is Wrap.CLAMP:
+        position = [at.max(0.0).min(side) for at, side in zip(pixel, level.extent, strict=True)]
+    else:
+        position = [_wrap_pixels(wrap, *axis) for axis in zip(pixel, level.extent, strict=True)]
+    read = level.nearest if source.layout.filter is Filter.NEAREST else level.linear
+    return source.scaled(read(position, None))
+
+
+def _wrap_pixels(wrap: Wrap, at: Lane, side: Lane) -> Lane:
+    """Like `_wrap`, but with no rounding that would move a whole number into the next texel."""
+    period = side if wrap is Wrap.REPEAT else side * 2.0
+    at = at - (at / period).floor() * period
+    return (at if wrap is Wrap.REPEAT else side - abs(at - side)).max(0.0).min(side)
+
+
+def _wrap(wrap: Wrap, coordinate: Lane) -> Lane:
+    """Into the range from 0 to 1."""
+    if wrap is Wrap.REPEAT:
+        return (coordinate - coordinate.floor()).max(0.0)
+    if wrap is Wrap.MIRROR:
+        coordinate = abs(coordinate - (coordinate * 0.5).round() * 2.0)
+    return coordinate.max(0.0).min(1.0)
+
+
+class _Point:
+    """The place that a lookup reads: a layer or face, and a coordinate within it."""
+
+    def __init__(self, source: Source, lookup: Lookup, operands: Operands) -> None:
+        self.source = source
+        self.face = Face(operands[0]) if source.dimension is Dimension.CUBE else None
+        self.coordinate = self.face.coordinate if self.face else operands[0][: source.axes]
+        self.layer = self.face.number if self.face else None
+        if source.dimension is Dimension.LAYERS:
+            last = (source.size[2] - 1).convert(FLOAT)
+            self.layer = operands[0][2].round().max(0.0).min(last).convert(INT)
+        self.offset = [step.convert(FLOAT) for step in operands[-1]] if lookup.offset else []
+        self.wrap = Wrap.CLAMP if self.face else source.layout.wrap
+
+    def position(self, level: Level, nudge: Sequence[float] = ()) -> list[Lane]:
+        """In texels of that level, after moving by the lookup's offset and by `nudge`."""
+        coordinate = self.coordinate
+        for steps in (self.offset, nudge):
+            if steps:
+                moves = zip(coordinate, steps, level.extent, strict=False)
+                coordinate = [part + step / side for part, step, side in moves]
+        return level.position([_wrap(self.wrap, part) for part in coordinate])
+
+    def detail(self, *slopes: Sequence[Lane]) -> Lane:
+        """The level at which the longer of the pixel's two sides covers one texel."""
+        extent, squares = Level(self.source).extent, []
+        for slope in slopes:
+            flat = self.face.slope(slope) if self.face else slope
+            texels = [part * side for part, side in zip(flat, extent, strict=False)]
+            squares.append(reduce(Lane.__add__, [part * part for part in texels]))
+        longest = squares[0].max(squares[1]).max(0.0)
+        # Read as an integer, a float is a line through its logarithm at each power of two.
+        return longest.bitcast(INT).convert(FLOAT) * 2.0**-24 - 127 / 2
+
+
+def _level_of_detail(point: _Point, access: Access, operands: Operands, active: Lane) -> Lane:
+    if access is Access.LOD:
+        return operands[1][0]
+    if access is Access.GRAD:
+        return point.detail(operands[1], operands[2])
+    moving = operands[0] if point.face else point.coordinate
+    slopes = ([derivative(part) for part in moving] for derivative in (derivative_x, derivative_y))
+    detail = select(whole_quads(active), point.detail(*slopes), 0.0)
+    return detail + operands[1][0] if access is Access.BIAS else detail
+
+
+def _filter(source: Source, lookup: Lookup, operands: Operands, active: Lane) -> Color:
+    point, filter = _Point(source, lookup, operands), source.layout.filter
+
+    def read(number: Lane | None = None) -> Color:
+        level = Level(source, number)
+        method = level.nearest if filter is Filter.NEAREST else level.linear
+        return method(point.position(level), point.layer)
+
+    if filter is not Filter.MIPMAP:
+        return source.scaled(read())
+    detail = _level_of_detail(point, lookup.access, operands, active)
+    if detail.backend.known(detail <= 0.0):
+        return source.scaled(read())
+    last = _last_level(source)
+    detail = detail.max(0.0).min(last.convert(FLOAT))
+    finer = detail.convert(INT)
+    weight = detail - finer.convert(FLOAT)
+    sharp = read(finer)
+    color = blend(sharp, read((finer + 1).min(last)), weight)
+    if source.layout.format is Format.WORDS:  # An infinity counts even at weight zero.
+        color = [select(weight > 0.0, *pair) for pair in zip(color, sharp, strict=True)]
+    return source.scaled(color)

@@ -1,14 +1,63 @@
-"""A texture as the engines see it: one block of words, and a description of how to read it."""
+"""A texture as the engines see it: one block of words, and a description of how to read it.
 
+The block starts with a `Header`. After it, mipmap level n starts at texel `span >> n`, so that a
+lookup finds any level with one shift. A level is its layers, each of them rows from y = 0 on.
+The layers of a cube map are its six faces, with a border of one texel from the faces around.
+"""
+
+import enum
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 
+class Format(enum.Enum):
+    NONE = "none"  # nothing is bound
+    BYTES = "bytes"  # one word, with red in its lowest byte
+    FOOTPRINTS = "footprints"  # as BYTES, but with the texels at x + 1, y + 1 and both beside it
+    WORDS = "words"  # four floats or integers
+
+    @property
+    def words(self) -> int:
+        """How many words one texel takes."""
+        return 1 if self is Format.BYTES else 4
+
+
+class Filter(enum.Enum):
+    NEAREST = "nearest"
+    LINEAR = "linear"
+    MIPMAP = "mipmap"  # linear within each of two levels, and between them
+
+
+class Wrap(enum.Enum):
+    REPEAT = "repeat"
+    CLAMP = "clamp"
+    MIRROR = "mirror"
+
+
 @dataclass(frozen=True)
 class Layout:
     """All that the code of a lookup depends on. The JIT compiles once for each; sizes are data."""
+
+    format: Format = Format.NONE
+    filter: Filter = Filter.NEAREST
+    wrap: Wrap = Wrap.CLAMP
+
+
+class Header(NamedTuple):
+    """The size of level 0, without any border, and where the levels are."""
+
+    width: int
+    height: int
+    depth: int
+    levels: int
+    span: int
+
+
+HEADER_WORDS = 16
+"""The header is padded to a cache line, so that no texel lies across two."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,3 +65,10 @@ class Texels:
     layout: Layout
     words: NDArray[np.uint32]
     """Contiguous, and at least four words long."""
+
+    @property
+    def header(self) -> Header:
+        return Header(*self.words[: len(Header._fields)].tolist())
+
+
+UNBOUND = Texels(Layout(), np.zeros(HEADER_WORDS, np.uint32))

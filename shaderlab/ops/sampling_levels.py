@@ -1,0 +1,126 @@
+"""Reads one mipmap level of a texture: finds texels, fetches them and blends them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from shaderlab.ops.lanes import Lane, Memory, select
+from shaderlab.ops.texels import HEADER_WORDS, Format, Header, Layout, Wrap
+from shaderlab.types import FLOAT, INT, UINT, Dimension
+
+Color = list[Lane]
+
+# Bytes are blended where they lie in their word, and scaled to the range 0 to 1 once, afterwards.
+_BYTE_SCALES = (1 / 255, 1 / 255 / 2**8, 1 / 255 / 2**16, 1 / 255)
+
+# Rounding leaves `fragCoord / size * size` this near a texel's centre. Taking that as the centre
+# lets a buffer read back exactly what it wrote, as it does on a GPU with its 8-bit weights.
+_NEARLY_CENTRE = 2.0**-11
+
+
+class Taps(NamedTuple):
+    """Two neighbouring texels along one axis, and the share of the second."""
+
+    first: Lane
+    second: Lane
+    weight: Lane
+
+
+class Source:
+    """A bound texture."""
+
+    def __init__(self, dimension: Dimension, layout: Layout, memory: Memory, lane: Lane) -> None:
+        self.dimension, self.layout, self.memory = dimension, layout, memory
+        self.zero = lane.like(0, INT)
+        words = [memory.gather(lane.like(at, UINT))[0] for at in range(len(Header._fields))]
+        *self.size, self.levels, self.span = (word.bitcast(INT) for word in words)
+        self.axes = 3 if dimension is Dimension.VOLUME else 2
+        """How many axes are filtered, and shrink from level to level."""
+
+    def scaled(self, color: Color) -> Color:
+        """What a level has read, as the shader is to see it."""
+        if self.layout.format is Format.WORDS:
+            return color
+        return [channel * scale for channel, scale in zip(color, _BYTE_SCALES, strict=True)]
+
+
+def blend(a: Color, b: Color, weight: Lane) -> Color:
+    return [x + (y - x) * weight for x, y in zip(a, b, strict=True)]
+
+
+class Level:
+    """Positions here count texels, and lie between 0 and the level's size."""
+
+    def __init__(self, source: Source, number: Lane | None = None) -> None:
+        self.source = source
+        self.size, start = list(source.size), source.span
+        if number is not None:
+            self.size[: source.axes] = [(n >> number).max(1) for n in self.size[: source.axes]]
+            start = start >> number
+        self.extent = [side.convert(FLOAT) for side in self.size[: source.axes]]
+        self._sides = self.size
+        if source.dimension is Dimension.CUBE:
+            self._sides = [side + 2 for side in self.size]
+        self._start = start + HEADER_WORDS // source.layout.format.words
+
+    def position(self, coordinate: Sequence[Lane]) -> list[Lane]:
+        """Where a coordinate from 0 to 1 lies."""
+        position = [part * side for part, side in zip(coordinate, self.extent, strict=True)]
+        if self.source.dimension is Dimension.CUBE:
+            return [part + 1.0 for part in position]
+        return position
+
+    def texel(self, x: Lane, y: Lane, z: Lane | None = None) -> Color:
+        return self._read(self._row(y, z) + x)
+
+    def nearest(self, position: Sequence[Lane], layer: Lane | None) -> Color:
+        at = [part.convert(INT).min(n - 1) for part, n in zip(position, self._sides, strict=False)]
+        return self.texel(at[0], at[1], at[2] if len(at) == 3 else layer)
+
+    def linear(self, position: Sequence[Lane], layer: Lane | None) -> Color:
+        x, y, *deep = map(self._taps, position, self._sides)
+        if not deep:
+            return self._bilinear(x, y, layer)
+        front, back, weight = deep[0]
+        return blend(self._bilinear(x, y, front), self._bilinear(x, y, back), weight)
+
+    def _taps(self, position: Lane, size: Lane) -> Taps:
+        layout = self.source.layout
+        between = position - 0.5
+        if layout.format is Format.WORDS:
+            centre = between.round()
+            between = select(abs(between - centre) < _NEARLY_CENTRE, centre, between)
+        if layout.wrap is not Wrap.REPEAT:
+            between = between.max(0.0)
+        below = between.floor()
+        first = below.convert(INT)
+        second = first + 1
+        if layout.wrap is Wrap.REPEAT:
+            first, second = select(first < 0, size - 1, first), select(second < size, second, 0)
+        else:
+            second = second.min(size - 1)
+        return Taps(first, second, between - below)
+
+    def _bilinear(self, x: Taps, y: Taps, z: Lane | None) -> Color:
+        if self.source.layout.format is Format.FOOTPRINTS:
+            words = self.source.memory.gather(self._row(y.first, z) + x.first, 4)
+            a, b, c, d = map(_unpack, words)
+        else:
+            rows = self._row(y.first, z), self._row(y.second, z)
+            a, b, c, d = (self._read(row + at) for row in rows for at in (x.first, x.second))
+        return blend(blend(a, b, x.weight), blend(c, d, x.weight), y.weight)
+
+    def _row(self, y: Lane, z: Lane | None) -> Lane:
+        """The index of the first texel of a row."""
+        width, height = self._sides[:2]
+        return self._start + (y if z is None else z * height + y) * width
+
+    def _read(self, index: Lane) -> Color:
+        format, memory = self.source.layout.format, self.source.memory
+        if format is Format.WORDS:
+            return [word.bitcast(FLOAT) for word in memory.gather(index, 4)]
+        return _unpack(memory.gather(index if format is Format.BYTES else index << 2)[0])
+
+
+def _unpack(word: Lane) -> Color:
+    fields = word & 0xFF, word & 0xFF00, word & 0xFF0000, word >> 24
+    return [field.bitcast(INT).convert(FLOAT) for field in fields]

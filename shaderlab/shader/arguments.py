@@ -1,0 +1,110 @@
+"""Checks of the plain arguments that users pass, each with a message that says what is wanted."""
+
+import math
+import numbers
+import reprlib
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderlab.source import RenderError, limits, nearest
+
+_MOST_LISTED = 12
+_KEY_CODES = {"enter": 13, "shift": 16, "space": 32, "left": 37, "up": 38, "right": 39, "down": 40}
+
+
+def unknown(message: str, name: object, known: Collection[str]) -> RenderError:
+    """An error that goes on to name the nearest of the known names, or else lists them."""
+    if guess := nearest(str(name), known):
+        return RenderError(f"{message}: did you mean `{guess}`?")
+    listed = [f"`{each}`" for each in known][:_MOST_LISTED]
+    more = ", ..." if len(known) > _MOST_LISTED else ""
+    return RenderError(f"{message}: choose from {', '.join(listed)}{more}" if known else message)
+
+
+def choice(name: str, value: object, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise unknown(f"`{name}` cannot be {reprlib.repr(value)}", value, choices)
+    return value
+
+
+def number(name: str, value: Any, above: float = -math.inf) -> float:
+    if type(value) is not float and not isinstance(value, numbers.Real):
+        raise RenderError(f"`{name}` must be a number, not {reprlib.repr(value)}")
+    if not above < value < 1e38:
+        wanted = "a finite number" + ("" if above == -math.inf else f" above {above:g}")
+        raise RenderError(f"`{name}` must be {wanted}, not {reprlib.repr(value)}")
+    return float(value)
+
+
+def whole_number(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, numbers.Integral) or isinstance(value, bool) or int(value) < least:
+        shown = reprlib.repr(value)
+        raise RenderError(f"`{name}` must be a whole number of at least {least}, not {shown}")
+    return int(value)
+
+
+def timeout(seconds: Any) -> float | None:
+    return None if seconds is None or seconds == math.inf else number("timeout", seconds, above=0)
+
+
+def picture_size(width: Any, height: Any) -> tuple[int, int]:
+    size = whole_number("width", width, 1), whole_number("height", height, 1)
+    check_extent("a picture", size)
+    return size
+
+
+def check_extent(what: str, sides: Iterable[int]) -> None:
+    sides = tuple(sides)
+    if max(sides) > limits.IMAGE_SIDE or math.prod(sides) > limits.IMAGE_PIXELS:
+        raise RenderError(
+            f"{what} of {'x'.join(map(str, sides))} is too large: the limits are "
+            f"{limits.IMAGE_SIDE:,} pixels a side and {limits.IMAGE_PIXELS:,} in all"
+        )
+
+
+def pixel_type(dtype: Any) -> np.dtype[Any]:
+    try:
+        found: np.dtype[Any] = np.dtype(dtype)
+    except (TypeError, ValueError, SyntaxError):
+        found = np.dtype(object)
+    if found != np.float32 and found != np.uint8:
+        raise RenderError(f'`dtype` must be "float32" or "uint8", not {reprlib.repr(dtype)}')
+    return found
+
+
+def array(what: str, value: Any) -> NDArray[Any]:
+    """An array of real numbers or bools."""
+    try:
+        found = np.asarray(value)
+    except (TypeError, ValueError):
+        raise RenderError(f"{what} must be numbers in rows of one length") from None
+    if found.dtype.kind not in "biuf":
+        raise RenderError(f"{what} must be a number or an array of them, not {reprlib.repr(value)}")
+    return found
+
+
+def point(name: str, value: Any, size: int) -> tuple[float, ...]:
+    """An x and a y, and zeros for as many of the rest as are not given."""
+    if not isinstance(value, Sequence | np.ndarray) or len(value) not in (2, size):
+        raise RenderError(
+            f"`{name}` must be a position such as (10, 20), not {reprlib.repr(value)}"
+        )
+    return (*(number(name, part) for part in value), *[0.0] * (size - len(value)))
+
+
+def key_codes(keys: Any) -> frozenset[int]:
+    """From JavaScript's key codes, or from letters, digits and names such as "left"."""
+    if not isinstance(keys, Iterable):
+        raise RenderError(f'`keys` must be a list such as ["W", "left"], not {reprlib.repr(keys)}')
+    return frozenset(map(_key_code, [keys] if isinstance(keys, str) else keys))
+
+
+def _key_code(key: Any) -> int:
+    if not isinstance(key, str):
+        return whole_number("keys", key, 0)
+    if len(key) == 1 and key.isascii() and key.isalnum():
+        return ord(key.upper())
+    return _KEY_CODES[choice("keys", key.lower(), _KEY_CODES)]

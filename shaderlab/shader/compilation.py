@@ -1,0 +1,120 @@
+"""One compilation. Each stage is made from the one before it, when it is first asked for."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from shaderlab import frontend
+from shaderlab.frontend.dialects import shadertoy
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.nodes import Alpha, Conventions, Module, Storage, Variable
+from shaderlab.ir.walk import walk
+from shaderlab.passes.inline import inline
+from shaderlab.passes.pipeline import DEFAULT, Passes, run_passes
+from shaderlab.raster.lowering import lower
+from shaderlab.raster.program import Program
+from shaderlab.shader.interface import Interface
+from shaderlab.source import SourceFile, limits
+
+if TYPE_CHECKING:
+    from shaderlab.spirv import Spirv
+
+Pass = str | Callable[[Module], Module]
+Made = TypeVar("Made")
+
+_CALLS_PER_REGION = 20
+
+
+def make_headroom() -> None:
+    """Let Python recurse as deep as the limits allow a shader to nest.
+
+    The limit stays raised, because a stage also recurses long after it was made, to list itself.
+    """
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.IR_NESTING * _CALLS_PER_REGION))
+
+
+@dataclass(frozen=True, eq=False)
+class Compilation:
+    """What was read, at whichever level it was written, and how to compile it from there."""
+
+    language: str
+    code: Module | Program
+    sources: tuple[SourceFile, ...] = ()
+    analysis: frontend.Analysis | None = None
+    spirv: Spirv | None = None
+    passes: Sequence[Pass] = DEFAULT
+    peepholes: bool = True
+    _made: dict[Hashable, object] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def conventions(self) -> Conventions:
+        return self.code.conventions
+
+    @property
+    def module(self) -> Module:
+        assert isinstance(self.code, Module), "a raster program has no IR"
+        return self.code
+
+    def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """What `make` gave the first time that this key was asked for."""
+        if key not in self._made:
+            make_headroom()
+            self._made[key] = make()
+        return self._made[key]  # type: ignore[return-value]
+
+    @cached_property
+    def interface(self) -> Interface:
+        if isinstance(self.code, Program):
+            bindings = (*self.code.uniforms, *self.code.inputs)
+            variables = [*(binding.variable for binding in bindings), *self.code.textures]
+            return Interface(variables, variables)
+        variables = list(self.code.variables)
+        if self.language == "shadertoy":
+            declared = {variable.name for variable in variables}
+            implied = [item for item in shadertoy.UNIFORMS.items() if item[0] not in declared]
+            variables += [Variable(name, type, Storage.UNIFORM) for name, type in implied]
+        return Interface(variables, _used_variables(self.code))
+
+    def pipeline(self) -> Passes:
+        return self.once("passes", lambda: run_passes(self.module, self.passes))
+
+    def module_for(self, optimize: bool) -> Module:
+        return self.pipeline().module if optimize else self.module
+
+    def program(self, optimize: bool, output: str | None = None) -> Program:
+        """The engines keep compiled code for as long as its program lives, so there is one only."""
+        if isinstance(self.code, Program):
+            return self.code
+
+        def make() -> Program:
+            module = inline(self.module_for(optimize))
+            return lower(module, output=output, peepholes=self.peepholes)
+
+        return self.once(("program", optimize, output), make)
+
+    def buffer_program(self, optimize: bool, output: str | None = None) -> Program:
+        """For a picture that is to be read again, so that its alpha is data."""
+        program = self.program(optimize, output)
+        if program.conventions.alpha is not Alpha.IGNORED:
+            return program
+        conventions = replace(program.conventions, alpha=Alpha.STRAIGHT)
+        return self.once(("buffer", program), lambda: replace(program, conventions=conventions))
+
+
+def _used_variables(module: Module) -> set[Variable]:
+    used: set[Variable] = set()
+    called = {module.entry.name}
+    for function in reversed(module.functions):
+        for node in walk(function.body) if function.name in called else ():
+            if type(node) is ir.Load or type(node) is ir.Store:
+                used.add(node.variable)
+            elif type(node) is ir.Sample:
+                used.add(node.texture)
+            elif type(node) is ir.Call:
+                called.add(node.function)
+                used.update(node.textures)
+    return used

@@ -1,0 +1,110 @@
+"""The values of an input (`in vec2 uv`) at each pixel, as one plane of words for each slot.
+
+A plane has one row or column only, where the value is the same along it. Row 0 is y = 0.
+"""
+
+import os
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderlab.ir.nodes import Alpha, Builtin, Conventions, Variable
+from shaderlab.ops.lanes import TRUE
+from shaderlab.shader.automatic import is_texture_coordinate
+from shaderlab.shader.image import Image, premultiplied, to_floats
+from shaderlab.shader.interface import has_struct
+from shaderlab.shader.texture import Texture, rgba
+from shaderlab.shader.values import Shape, describe, fill, numbers_for, to_words
+from shaderlab.source import RenderError
+from shaderlab.types import FLOAT, VEC3, VEC4
+from shaderlab.vm.frame import Words
+
+
+class Grid(NamedTuple):
+    """The centres of the pixels that are drawn, in a picture of `width` by `height`."""
+
+    width: int
+    height: int
+    scale: float = 1.0
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return -int(-self.height // self.scale), -int(-self.width // self.scale)
+
+    def fractions(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """From 0 to 1 across the picture: a row of x and a column of y."""
+        rows, columns = (np.arange(count, dtype=np.float32) + 0.5 for count in self.shape)
+        x, y = columns * self.scale / self.width, rows * self.scale / self.height
+        return x[np.newaxis, :], y[:, np.newaxis]
+
+    def pick(self, picture: NDArray[Any]) -> NDArray[Any]:
+        """The nearest pixels of a picture of any size that is stretched over this one."""
+        if picture.shape[:2] == self.shape and self.scale == 1:
+            return picture
+        x, y = self.fractions()
+        for axis, fractions in enumerate((y, x)):
+            nearest = (fractions.ravel() * picture.shape[axis]).astype(np.intp)
+            picture = picture.take(nearest, axis, mode="clip")
+        return picture
+
+
+def default_planes(input: Variable, grid: Grid) -> list[Words]:
+    planes = [np.zeros((1, 1), np.uint32)] * input.type.slots
+    if input.builtin is Builtin.FRONT_FACING:
+        planes[0] = np.full((1, 1), TRUE, np.uint32)
+    elif is_texture_coordinate(input):
+        planes[:2] = (axis.view(np.uint32) for axis in grid.fractions())
+        planes[3:4] = [np.ones((1, 1), np.float32).view(np.uint32)][: len(planes[3:4])]
+    return planes
+
+
+def planes(input: Variable, value: Any, grid: Grid, conventions: Conventions) -> list[Words]:
+    """From a constant, an array or a picture with its top row first, or the four corners."""
+    name, type, transposed = input.name, input.type, conventions.matrices_transposed
+    if has_struct(type):
+        slots = np.zeros(type.slots, np.uint32)
+        fill(slots, name, type, value, transposed)
+        return list(slots.reshape(-1, 1, 1))
+    shape, rows = Shape(type, transposed), slice(None, None, 1 if conventions.y_down else -1)
+    if type in (VEC3, VEC4) and (picture := _picture(value, conventions)) is not None:
+        pixels = grid.pick(picture[rows, :, : type.slots])
+    else:
+        numbers = numbers_for(name, type, value)
+        if (constant := shape.shaped(numbers)) is not None:
+            pixels = constant[np.newaxis, np.newaxis]
+        elif numbers.shape == (grid.height, grid.width, *shape.axes):
+            is_color = numbers.dtype == np.uint8 and type in (VEC3, VEC4)
+            pixels = grid.pick((to_floats(numbers) if is_color else numbers)[rows])
+        elif shape.scalar is FLOAT and numbers.shape in ((2, 2, *shape.axes), (4, *shape.axes)):
+            corners = shape.to_slots(numbers.reshape(2, 2, *shape.axes))[rows].astype(np.float32)
+            return [_between(corners[..., slot], grid) for slot in range(type.slots)]
+        else:
+            raise RenderError(
+                f"`{name}` is of type {type}: give it {shape}, an array of shape "
+                f"{(grid.height, grid.width, *shape.axes)} for each pixel, or one of shape "
+                f"{(2, 2, *shape.axes)} for the corners, not {describe(numbers)}"
+            )
+    return list(to_words(name, np.moveaxis(shape.to_slots(pixels), -1, 0), shape.scalar))
+
+
+def _picture(value: Any, conventions: Conventions) -> NDArray[np.float32] | None:
+    """The colours of an `Image`, a `Texture`, or a file or name that stands for one."""
+    is_name = isinstance(value, str) and (value in Texture.NAMES or "." in value)
+    if not is_name and not isinstance(value, Image | Texture | os.PathLike):
+        return None
+    pixels = Texture.of(value).source
+    if not isinstance(pixels, np.ndarray) or pixels.ndim > 3 or np.atleast_3d(pixels).shape[2] > 4:
+        raise RenderError("an input can only take a still, flat picture")
+    colors = rgba(to_floats(np.atleast_3d(pixels)), opaque=1)
+    is_ready = isinstance(value, Image) and value.alpha is Alpha.PREMULTIPLIED
+    wanted = conventions.alpha is Alpha.PREMULTIPLIED
+    return premultiplied(colors) if wanted and not is_ready else colors
+
+
+def _between(corners: NDArray[np.float32], grid: Grid) -> Words:
+    x, y = grid.fractions()
+    with np.errstate(all="ignore"):
+        low, high = (left + (right - left) * x for left, right in corners)
+        plane: NDArray[np.float32] = low + (high - low) * y
+    return plane.view(np.uint32)

@@ -1,0 +1,149 @@
+"""What a shader takes and gives: its uniforms, inputs, textures and outputs, found by name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from shaderlab.ir.nodes import Builtin, Storage, Variable
+from shaderlab.ops import Constant
+from shaderlab.shader import arguments
+from shaderlab.shader.automatic import Automatic, automatic_uniform, is_texture_coordinate
+from shaderlab.source import Origin
+from shaderlab.types import Array, Sampler, Struct, Type, member_count, member_offset, member_type
+
+_STEP = re.compile(r"\.(\w+)|\[([0-9]{1,9})\]")
+_GIVEN_BY_ENGINE = (Builtin.FRAG_COORD, Builtin.FRONT_FACING)
+
+
+@dataclass(frozen=True, repr=False)
+class Parameter:
+    """A variable of the interface, or the member of one that starts `offset` slots into it."""
+
+    name: str
+    type: Type
+    variable: Variable
+    is_used: bool
+    offset: int = 0
+    automatic: bool = False
+    """Whether it is filled in when it is given no value, as the time is."""
+
+    @property
+    def default(self) -> tuple[float, ...] | None:
+        """The numbers of its initialiser, if it has one."""
+        if self.variable.initializer is None:
+            return None
+        bits = self.variable.initializer.bits[self.offset : self.offset + self.type.slots]
+        return Constant(self.type, bits).numbers
+
+    @property
+    def is_color(self) -> bool:
+        return self.variable.is_color
+
+    @property
+    def origin(self) -> Origin:
+        return self.variable.origin
+
+    def __repr__(self) -> str:
+        return f"<{self.variable.storage.value} {self.type} {self.name}>"
+
+    def member(self, index: int) -> Parameter:
+        step = f".{self.type.fields[index].name}" if isinstance(self.type, Struct) else f"[{index}]"
+        offset = self.offset + member_offset(self.type, index)
+        return replace(
+            self, name=self.name + step, type=member_type(self.type, index), offset=offset
+        )
+
+    def leaves(self) -> Iterator[Parameter]:
+        """Itself, or if there is a struct in it, each member."""
+        if not has_struct(self.type):
+            yield self
+            return
+        for index in range(member_count(self.type)):
+            yield from self.member(index).leaves()
+
+
+def has_struct(type: Type) -> bool:
+    while isinstance(type, Array):
+        type = type.element
+    return isinstance(type, Struct)
+
+
+class Interface:
+    def __init__(self, variables: Iterable[Variable], used: Collection[Variable]) -> None:
+        self.textures: dict[str, Parameter] = {}
+        self.inputs: dict[str, Parameter] = {}
+        self.outputs: dict[str, Parameter] = {}
+        self._whole_uniforms: dict[str, Parameter] = {}
+        for variable in variables:
+            name = variable.name
+            parameter = Parameter(name, variable.type, variable, variable in used)
+            if isinstance(variable.type, Sampler):
+                self.textures[name] = parameter
+            elif variable.storage is Storage.UNIFORM:
+                self._whole_uniforms[name] = parameter
+            elif variable.storage is Storage.INPUT and variable.builtin not in _GIVEN_BY_ENGINE:
+                self.inputs[name] = replace(parameter, automatic=is_texture_coordinate(variable))
+            elif variable.storage is Storage.OUTPUT:
+                self.outputs[name] = parameter
+        self._variables = self._whole_uniforms | self.inputs | self.textures
+
+    @cached_property
+    def uniforms(self) -> dict[str, Parameter]:
+        """Those with structs in them are listed member by member."""
+        filled = {parameter.name for parameter, _ in self.automatic}
+        return {
+            leaf.name: replace(leaf, automatic=leaf.name in filled)
+            for whole in self._whole_uniforms.values()
+            for leaf in whole.leaves()
+        }
+
+    @cached_property
+    def automatic(self) -> list[tuple[Parameter, Automatic]]:
+        textures = list(self.textures)
+        return [
+            (parameter, how)
+            for parameter in [*self._whole_uniforms.values(), *self._block_members]
+            if (how := automatic_uniform(parameter.name, parameter.type, textures))
+        ]
+
+    @cached_property
+    def _block_members(self) -> list[Parameter]:
+        return [
+            whole.member(index)
+            for whole in self._whole_uniforms.values()
+            if isinstance(whole.type, Struct)
+            for index in range(len(whole.type.fields))
+        ]
+
+    @cached_property
+    def _short_names(self) -> dict[str, Parameter]:
+        """A member goes by its own name and an input by its semantic, if no other does."""
+        found: dict[str, list[Parameter]] = {}
+        for parameter in [*self._block_members, *self.inputs.values()]:
+            for name in {parameter.name.rpartition(".")[2], parameter.variable.semantic} - {""}:
+                found.setdefault(name, []).append(parameter)
+        return {name: only for name, (only, *others) in found.items() if not others}
+
+    def find(self, name: str) -> Parameter:
+        """By a name such as `radius`, `light.color` or `lights[2].color`."""
+        if found := self._variables.get(name) or self._member(name) or self._short_names.get(name):
+            return found
+        known = self._variables | self.uniforms
+        message = f"the shader has no uniform, input or texture called `{name}`"
+        raise arguments.unknown(message, name, known)
+
+    def _member(self, path: str) -> Parameter | None:
+        steps = list(_STEP.finditer(path))
+        if not steps or steps[-1].end() < len(path):
+            return None
+        outer, (field, digits) = path[: steps[-1].start()], steps[-1].groups()
+        whole = self._whole_uniforms.get(outer) or self._member(outer)
+        if whole and isinstance(whole.type, Struct):
+            names = [each.name for each in whole.type.fields]
+            return whole.member(names.index(field)) if field in names else None
+        if whole and isinstance(whole.type, Array) and digits and int(digits) < whole.type.length:
+            return whole.member(int(digits))
+        return None

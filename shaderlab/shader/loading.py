@@ -1,0 +1,173 @@
+"""`compile` and `load`: from text or a file, at any level of the compiler, to a `Shader`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from shaderlab import frontend
+from shaderlab.frontend import languages
+from shaderlab.ir.nodes import Module
+from shaderlab.passes.inline import refuse_if_too_large
+from shaderlab.shader.compilation import Compilation, Pass, make_headroom
+from shaderlab.shader.image import FilePath
+from shaderlab.shader.shader import Shader
+from shaderlab.source import CompileError, Diagnostic, SourceFile, limits, nearest
+from shaderlab.source.files import decode, from_text, read_source
+from shaderlab.types import Dimension
+
+LANGUAGES = (*languages.LANGUAGES, "ir", "spirv", "raster")
+
+Source = str | bytes | SourceFile | Shader
+
+_SUFFIXES = {".ir": "ir", ".spv": "spirv", ".spvasm": "spirv", ".skrp": "raster"}
+_SIGNS = {
+    "spirv": re.compile(r"^[ \t]*Op(Capability|MemoryModel)[ \t]+\w", re.MULTILINE),
+    "raster": re.compile(r"^[ \t\d.]*(init_lane_masks|load_src[ \t]+src\.)", re.MULTILINE),
+    "ir": re.compile(r"^function[ \t]+\S+\(", re.MULTILINE),
+}
+_SPIRV_MAGIC = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
+_Y_DOWN = {"top-left": True, "upper-left": True, "bottom-left": False, "lower-left": False}
+
+
+def compile(
+    source: str | bytes | SourceFile,
+    language: str | None = None,
+    optimize: bool = True,
+    *,
+    name: str | None = None,
+    first_line: int = 1,
+    use: Source | Iterable[Source] = (),
+    entry: str | None = None,
+    library: bool = False,
+    channels: Mapping[str, Dimension] | None = None,
+    passes: Sequence[Pass] | None = None,
+    peepholes: bool = True,
+    origin: str | None = None,
+) -> Shader:
+    """Compile a shader, or raise a `CompileError` that lists every mistake in it.
+
+    `language` is one of `LANGUAGES`, or is told from the text. What is in `use` is put before the
+    text, as Shadertoy's Common is. A `library` needs no entry point. `passes` are the names or
+    functions that optimise it, and `origin` is "top-left" or "bottom-left".
+    """
+    make_headroom()
+    name = name or (source.name if isinstance(source, SourceFile) else "shader")
+    y_down = None if origin is None else _Y_DOWN[_known("origin", origin, _Y_DOWN)]
+    language = language and _known("language", language, LANGUAGES)
+    if isinstance(source, bytes) and source.startswith(_SPIRV_MAGIC):
+        compilation = _from_spirv(source, name, y_down)
+    else:
+        files = (*_files_of(use), _file(source, name, first_line))
+        language = language or _level(files[-1])
+        if language in (None, *languages.LANGUAGES):
+            compilation = _from_source(files, language, entry, library, channels)
+        elif len(files) > 1:
+            raise CompileError(Diagnostic(f"no other text can be put before {language}"))
+        else:
+            compilation = _from_listing(files[0], language, y_down)
+    code = compilation.code
+    if isinstance(code, Module):
+        refuse_if_too_large(code)
+    if y_down is not None:
+        code = replace(code, conventions=replace(code.conventions, y_down=y_down))
+    chosen = compilation.passes if passes is None else passes
+    compilation = replace(compilation, code=code, passes=chosen, peepholes=peepholes)
+    return Shader(name, compilation, bool(optimize))
+
+
+def load(
+    path: FilePath, language: str | None = None, optimize: bool = True, **options: Any
+) -> Shader:
+    """Compile a file: source text, a Shadertoy export, IR, SPIR-V or a raster listing.
+
+    The options are those of `compile`.
+    """
+    path = Path(path)
+    if path.suffix.lower() == ".json":
+        from shaderlab.shader.shadertoy import load_export
+
+        return load_export(read_source(path), path.parent, optimize, options)
+    if binary := _spirv_binary(path):
+        return compile(binary, optimize=optimize, **{"name": path.name, **options})
+    return compile(read_source(path), language, optimize, **options)
+
+
+def _spirv_binary(path: Path) -> bytes | None:
+    try:
+        with path.open("rb") as file:
+            start = file.read(4)
+            return (
+                start + file.read(4 * limits.SOURCE_CHARACTERS) if start in _SPIRV_MAGIC else None
+            )
+    except (OSError, ValueError):
+        return None  # Reading it as text will say what is wrong.
+
+
+def _known(what: str, given: object, known: Iterable[str]) -> str:
+    word = re.sub("[ _]", "-", str(given).lower()).replace("spir-v", "spirv")
+    if word in known:
+        return word
+    guess = nearest(word, known)
+    hint = f"did you mean `{guess}`?" if guess else f"choose from {', '.join(known)}"
+    raise CompileError(Diagnostic(f"there is no {what} called `{given}`", hint=hint))
+
+
+def _file(source: object, name: str, first_line: int = 1) -> SourceFile:
+    if isinstance(source, SourceFile):
+        return source
+    if isinstance(source, str | bytes):
+        text = source if isinstance(source, str) else decode(source)
+        return from_text(text, name, first_line, folder=Path())
+    message = f"a shader is compiled from text, not from a `{type(source).__name__}`"
+    raise CompileError(Diagnostic(message, hint="for a file, call `shaderlab.load(path)`"))
+
+
+def _files_of(use: Source | Iterable[Source]) -> list[SourceFile]:
+    """In order, and each once: two cells may both use a third."""
+    files: list[SourceFile] = []
+    for each in use if isinstance(use, Iterable) and not isinstance(use, Source) else [use]:
+        files += each.sources if isinstance(each, Shader) else [_file(each, "Common")]
+    return list(dict.fromkeys(files))
+
+
+def _level(file: SourceFile) -> str | None:
+    """The language of a text that is not source code."""
+    named = _SUFFIXES.get(Path(file.name).suffix.lower())
+    return named or next((level for level, sign in _SIGNS.items() if sign.search(file.text)), None)
+
+
+def _from_source(
+    files: tuple[SourceFile, ...],
+    language: str | None,
+    entry: str | None,
+    library: bool,
+    channels: Mapping[str, Dimension] | None,
+) -> Compilation:
+    analysis = frontend.analyze(files, language, entry, library=library, channels=channels or {})
+    return Compilation(analysis.language, frontend.lower(analysis.ast.program), files, analysis)
+
+
+def _from_listing(file: SourceFile, language: str, y_down: bool | None) -> Compilation:
+    if language == "spirv":
+        return _from_spirv(file, file.name, y_down)
+    if language == "ir":
+        from shaderlab.ir.reader import read_ir
+
+        return Compilation(language, read_ir(file), (file,))
+    from shaderlab.raster.reader import read_listing
+
+    return Compilation(language, read_listing(file), (file,))
+
+
+def _from_spirv(given: bytes | SourceFile, name: str, y_down: bool | None) -> Compilation:
+    from shaderlab import spirv
+
+    if isinstance(given, bytes):
+        module, sources = spirv.from_binary(given, name), []
+    else:
+        module, sources = spirv.from_assembly(given), [given]
+    return Compilation("spirv", spirv.to_ir(module, y_down), tuple(sources), spirv=module)

@@ -1,0 +1,108 @@
+"""Lays pictures out as the words that lookups read, with their mipmaps. See `ops.texels`.
+
+A picture here has the shape (layers, height, width, 4), and its row 0 is y = 0.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderlab.ops.numpy_backend import NUMPY
+from shaderlab.ops.sampling_cubes import Face
+from shaderlab.ops.texels import HEADER_WORDS, Filter, Format, Header, Layout, Texels, Wrap
+from shaderlab.types import Dimension
+
+Picture = NDArray[Any]
+
+_MOST_FOOTPRINTS = 2048 * 1024
+"""Footprints save three fetches in four, but a larger picture is not worth four times the room."""
+
+
+def pack(picture: Picture, dimension: Dimension, filter: Filter, wrap: Wrap) -> Texels:
+    """From bytes, or from 32-bit floats or integers."""
+    format = Format.WORDS
+    if picture.dtype == np.uint8:
+        is_worth_it = filter is not Filter.NEAREST and picture[..., 0].size <= _MOST_FOOTPRINTS
+        format = Format.FOOTPRINTS if is_worth_it else Format.BYTES
+    levels = [picture, *(mipmaps(picture, dimension) if filter is Filter.MIPMAP else ())]
+    if dimension is Dimension.CUBE:
+        levels, wrap = [_bordered(level) for level in levels], Wrap.CLAMP
+    counts = [level[..., 0].size for level in levels]
+    span = max(count << n for n, count in enumerate(counts)) if len(levels) > 1 else 0
+    depth, height, width, _ = picture.shape
+    words = allocate(Header(width, height, depth, len(levels), span), span + counts[0], format)
+    for number, level in enumerate(levels):
+        start = HEADER_WORDS + (span >> number) * format.words
+        encoded = _encoded(level, format, wrap).ravel()
+        words[start : start + encoded.size] = encoded
+    return Texels(Layout(format, filter, wrap), words)
+
+
+def allocate(header: Header, texels: int, format: Format) -> NDArray[np.uint32]:
+    """Zeros after a header. The gaps between levels are never touched, so they take no memory."""
+    words = np.zeros(HEADER_WORDS + texels * format.words, np.uint32)
+    words[: len(header)] = header
+    return words
+
+
+def mipmaps(picture: Picture, dimension: Dimension) -> Iterator[Picture]:
+    """Level 1 and on: each half the size of the last, down to one texel."""
+    axes = (0, 1, 2) if dimension is Dimension.VOLUME else (1, 2)
+    level = picture
+    while any(level.shape[axis] > 1 for axis in axes):
+        with np.errstate(all="ignore"):
+            for axis in axes:
+                level = _halved(level, axis)
+        yield np.rint(level).astype(np.uint8) if picture.dtype == np.uint8 else level
+
+
+def _halved(level: Picture, axis: int) -> Picture:
+    """What a linear lookup finds at the centres of half as many texels."""
+    size = level.shape[axis]
+    if size == 1:
+        return level
+    before = (slice(None),) * axis
+    first, second = level[(*before, slice(0, size - 1, 2))], level[(*before, slice(1, size, 2))]
+    if size % 2 == 0:
+        total: Picture = np.add(first, second, dtype=np.float32)
+        total *= 0.5
+        return total
+    between = (np.arange(size // 2) + 0.5) * (size / (size // 2)) - 0.5
+    below = between.astype(np.intp)
+    weight = (between - below).astype(np.float32).reshape(-1, *(1,) * (3 - axis))
+    mixed: Picture = level.take(below, axis) * (1 - weight) + level.take(below + 1, axis) * weight
+    return mixed
+
+
+def _encoded(level: Picture, format: Format, wrap: Wrap) -> NDArray[np.uint32]:
+    if format is Format.WORDS:
+        return np.ascontiguousarray(level).view(np.uint32)
+    words = np.ascontiguousarray(level).view("<u4")[..., 0]
+    if format is Format.BYTES:
+        return words
+    more = np.pad(words, ((0, 0), (0, 1), (0, 1)), "wrap" if wrap is Wrap.REPEAT else "edge")
+    return np.stack([words, more[:, :-1, 1:], more[:, 1:, :-1], more[:, 1:, 1:]], axis=-1)
+
+
+def _bordered(faces: Picture) -> Picture:
+    """Puts around each face of a cube the texels that lie over its edges, to hide the seams."""
+    side = faces.shape[1]
+    bordered = np.pad(faces, ((0, 0), (1, 1), (1, 1), (0, 0)))
+    rows, columns = np.nonzero(np.pad(np.zeros((side, side), bool), 1, constant_values=True))
+    s, t = (((at - 0.5) * (2 / side) - 1).astype(np.float32) for at in (columns, rows))
+    one = np.ones_like(s)
+    outwards = (
+        (one, -t, -s),
+        (-one, -t, s),
+        (s, one, t),
+        (s, -one, -t),
+        (s, -t, one),
+        (-s, -t, -one),
+    )
+    for number, direction in enumerate(outwards):
+        face = Face([NUMPY.lane(part) for part in direction])
+        x, y = ((part.data * side).astype(np.intp).clip(0, side - 1) for part in face.coordinate)
+        bordered[number, rows, columns] = faces[face.number.data, y, x]
+    return bordered

@@ -1,0 +1,251 @@
+"""Draws the frames of an animation one by one, and carries its buffers from each to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from shaderlab.ir.nodes import Alpha
+from shaderlab.ops.texels import Texels
+from shaderlab.shader import arguments
+from shaderlab.shader.automatic import Moment
+from shaderlab.shader.buffers import Buffer, Keyboard
+from shaderlab.shader.framing import Framer
+from shaderlab.shader.image import Image, to_bytes
+from shaderlab.shader.inputs import Grid
+from shaderlab.shader.plan import Plan, identity
+from shaderlab.shader.progress import ProgressBar
+from shaderlab.shader.setup import Missing, Values, merged
+from shaderlab.shader.texture import Live
+from shaderlab.source import RenderError
+from shaderlab.types import Sampler
+from shaderlab.vm import engines
+from shaderlab.vm.frame import Frame
+from shaderlab.vm.loops import DEFAULT_TIMEOUT
+
+if TYPE_CHECKING:
+    from shaderlab.shader.shader import Shader
+    from shaderlab.vm.trace import Trace
+
+
+class Player:
+    """A shader at one size, with its values. `frame` counts the frames that it has begun."""
+
+    def __init__(
+        self,
+        shader: Shader,
+        width: int,
+        height: int,
+        *,
+        uniforms: Values | None = None,
+        inputs: Values | None = None,
+        textures: Values | None = None,
+        engine: str = "auto",
+        dtype: DTypeLike = "float32",
+        timeout: float | None = DEFAULT_TIMEOUT,
+        output: str | None = None,
+    ) -> None:
+        self.shader = shader
+        self.width, self.height = arguments.picture_size(width, height)
+        self.engine = arguments.choice("engine", engine, engines.ENGINES)
+        self.dtype = arguments.pixel_type(dtype)
+        self.timeout = arguments.timeout(timeout)
+        self.output = output and arguments.choice("output", output, shader.outputs)
+        self._values: dict[str, Any] = {}
+        self._buffers: dict[int, Buffer] = {}
+        self.set(merged(uniforms, inputs, textures))
+        self._rewind()
+
+    def set(self, values: Values | None = None, /, **more: Any) -> None:
+        """Change uniforms, inputs or textures. The buffers keep their pictures."""
+        given = merged(self._values, values, more)
+        plan = Plan(self.shader, given)
+        self._plan, self._values, self._drawn = plan, plan.kept(given), 0
+        self._writers = [plan.writers(at) for at in range(len(plan.setups))]
+        self._framers: dict[int, Framer] = {}
+        old, self._buffers = self._buffers, {}
+        for at in {writer for writers in self._writers for writer in writers.values()}:
+            shader = plan.setups[at].shader
+            self._buffers[identity(shader)] = old.get(identity(shader)) or self._new_buffer(shader)
+
+    def reset(self) -> None:
+        """Go back to before the first frame, with empty buffers."""
+        self._buffers = {}
+        self.set()
+        self._rewind()
+
+    def seek(
+        self,
+        time: float = 0.0,
+        *,
+        mouse: Sequence[float] | None = None,
+        hover: Sequence[float] | None = None,
+        keys: Iterable[int | str] = (),
+        delta: float | None = None,
+        advance: bool = True,
+    ) -> None:
+        """Begin the next frame without drawing it; or, unless `advance`, the same one again.
+
+        `mouse` is `iMouse`, `hover` is where the pointer is even with no button held, and `keys`
+        are those that are down. `delta` is the length of the frame, if not the time since the last.
+        """
+        time, last = arguments.number("time", time), self._moment
+        held = last.mouse if mouse is None else arguments.point("mouse", mouse, 4)
+        pointer = held[:2] if hover is None else arguments.point("hover", hover, 2)
+        if advance or not self.frame:
+            self._keyboard.advance(arguments.key_codes(keys))
+            delta = delta or (time - last.time if self.frame and time > last.time + 1e-6 else None)
+            self.frame += 1
+        delta = arguments.number("delta", delta or last.delta, above=1e-30)
+        self._moment = Moment(self.width, self.height, time, delta, self.frame - 1, held, pointer)
+        self._drawn = 0
+
+    def draw(
+        self,
+        time: float = 0.0,
+        *,
+        scale: float = 1.0,
+        engine: str | None = None,
+        dtype: DTypeLike | None = None,
+        **moment: Any,
+    ) -> Image:
+        """Draw a frame; see `seek`. With `scale`, the picture has one pixel for that many a side."""
+        engine = arguments.choice("engine", engine or self.engine, engines.ENGINES)
+        pixel_type = self.dtype if dtype is None else arguments.pixel_type(dtype)
+        scale = arguments.number("scale", scale, above=0.999)
+        self.seek(time, **moment)
+        last, bar = len(self._writers) - 1, ProgressBar(len(self._writers))
+        rows = slice(None, None, 1 if self.shader.y_down else -1)
+        try:
+            self._draw_buffers(last + 1, engine, bar)
+            if buffer := self._buffer(last):
+                pixels = self._copy_out(buffer, scale, pixel_type)[rows]
+                return self._image(np.ascontiguousarray(pixels))
+            frame = self._frame(last, scale)
+            pixels = np.empty((frame.height, frame.width, 4), pixel_type)
+            program = self._framer(last).program
+            engines.draw(program, frame, pixels[rows], engine, self.timeout, bar.for_pass(last))
+            return self._image(pixels)
+        finally:
+            bar.close()
+
+    def is_compiled(self) -> bool:
+        """Whether the JIT is ready for every pass. If not, it is at work from now on."""
+        ready = True
+        for at in range(len(self._writers)):
+            as_bytes = self.dtype == np.uint8 and not self._buffer(at)
+            ready &= engines.is_compiled(self._framer(at).program, self._frame(at), as_bytes)
+        return ready
+
+    def trace(
+        self, optimize: bool = False, buffer: str | Shader | None = None, scale: float = 1.0
+    ) -> Trace[Image]:
+        """Trace the frame in hand: its picture, or the pass that draws one of its buffers."""
+        from shaderlab.vm.trace import Context, Trace
+
+        at, bar = self._position(buffer), ProgressBar(len(self._writers))
+        try:
+            self._draw_buffers(at, self.engine, bar)
+        finally:
+            bar.close()
+        setup, textures = self._plan.setups[at], self._textures(at)
+        for name in self._writers[at]:  # The trace outlives this frame.
+            textures[name] = replace(textures[name], words=textures[name].words.copy())
+        compilation, is_picture = setup.compilation, at == len(self._writers) - 1
+        make = compilation.program if is_picture else compilation.buffer_program
+        program = make(optimize, self.output if is_picture else None)
+        scale = arguments.number("scale", scale, above=0.999)
+        frame = Framer(setup, program).frame(self._moment, textures, scale)
+        context = Context(compilation.sources, compilation.analysis, setup.unset)
+        alpha, y_down = program.conventions.alpha, program.conventions.y_down
+        return Trace(
+            program,
+            frame,
+            context=context,
+            timeout=self.timeout,
+            as_image=lambda pixels: Image(pixels, alpha, y_down),
+        )
+
+    @property
+    def has_feedback(self) -> bool:
+        """Whether a frame depends on the frames before it."""
+        return self._plan.has_feedback
+
+    def _rewind(self) -> None:
+        self.frame = 0
+        self._moment = Moment(self.width, self.height)
+        self._keyboard = Keyboard()
+
+    def _new_buffer(self, shader: Shader) -> Buffer:
+        return Buffer(self.width, self.height, shader.compilation.conventions)
+
+    def _buffer(self, at: int) -> Buffer | None:
+        return self._buffers.get(identity(self._plan.setups[at].shader))
+
+    def _position(self, buffer: str | Shader | None) -> int:
+        last = len(self._writers) - 1
+        named = {"image": last, **self._writers[last]}
+        for name, shader in self.shader.buffers.items():
+            if (at := self._plan.position(shader)) is not None:
+                named[name] = at
+        if buffer is None or isinstance(buffer, str):
+            return named[arguments.choice("buffer", buffer or "image", named)]
+        if (at := self._plan.position(buffer)) is None:
+            raise RenderError(f"`{self.shader.name}` does not read `{buffer.name}`")
+        return at
+
+    def _framer(self, at: int) -> Framer:
+        if at not in self._framers:
+            setup = self._plan.setups[at]
+            make = (
+                setup.compilation.buffer_program if self._buffer(at) else setup.compilation.program
+            )
+            output = self.output if at == len(self._writers) - 1 else None
+            self._framers[at] = Framer(setup, make(setup.shader.optimize, output))
+        return self._framers[at]
+
+    def _frame(self, at: int, scale: float = 1.0) -> Frame:
+        return self._framer(at).frame(self._moment, self._textures(at), scale)
+
+    def _textures(self, at: int) -> dict[str, Texels]:
+        setup, found = self._plan.setups[at], {}
+        conventions = setup.compilation.conventions
+        for name, texture in setup.textures.items():
+            slot = setup.interface.textures[name]
+            assert isinstance(slot.type, Sampler)
+            if isinstance(texture, Missing):
+                if slot.is_used:
+                    raise RenderError(texture.reason)
+            elif (writer := self._writers[at].get(name)) is not None:
+                buffer, frame = self._buffer(writer), self._moment.frame - (writer >= at)
+                assert buffer
+                found[name] = buffer.read(frame, texture, slot.type, conventions)
+            elif texture.source is Live.KEYBOARD:
+                found[name] = self._keyboard.read(texture, slot.type)
+            else:
+                found[name] = texture.texels(slot.type, conventions.y_down)
+        return found
+
+    def _draw_buffers(self, end: int, engine: str, bar: ProgressBar) -> None:
+        """Those before `end` that this frame has yet to draw."""
+        for at in range(self._drawn, end):
+            if buffer := self._buffer(at):
+                program, frame = self._framer(at).program, self._frame(at)
+                target = buffer.target(self._moment.frame)
+                engines.draw(program, frame, target, engine, self.timeout, bar.for_pass(at))
+            self._drawn = at + 1
+
+    def _copy_out(self, buffer: Buffer, scale: float, dtype: np.dtype[Any]) -> NDArray[Any]:
+        """The picture of a shader that is read too, and so has been drawn as a buffer."""
+        colors = Grid(self.width, self.height, scale).pick(buffer.picture(self._moment.frame))
+        pixels = to_bytes(colors) if dtype == np.uint8 else colors.copy()
+        if self.shader.alpha is Alpha.IGNORED:
+            pixels[..., 3] = 255 if dtype == np.uint8 else 1
+        return pixels
+
+    def _image(self, pixels: NDArray[Any]) -> Image:
+        return Image(pixels, self.shader.alpha, self.shader.y_down)

@@ -1,0 +1,163 @@
+"""A shader with the user's values for it, checked and turned into slots and textures."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from shaderlab.ir.nodes import Module, Storage, Variable
+from shaderlab.ir.walk import initial_value
+from shaderlab.shader.automatic import Automatic
+from shaderlab.shader.children import effect_kind, link
+from shaderlab.shader.compilation import Compilation
+from shaderlab.shader.interface import Parameter
+from shaderlab.shader.texture import Drawable, Live, Texture
+from shaderlab.shader.values import fill
+from shaderlab.source import RenderError
+from shaderlab.types import Dimension, Sampler
+from shaderlab.vm.frame import Words
+
+if TYPE_CHECKING:
+    from shaderlab.shader.shader import Shader
+
+Values = Mapping[str, Any]
+
+_MOST_CHILDREN = 100
+_FEEDBACK_NAMES = ("backbuffer", "u_backbuffer")  # GLSL Sandbox's last frame
+
+
+@dataclass(frozen=True)
+class Missing:
+    """Stands for a texture that an export names but does not bring."""
+
+    reason: str
+    options: Mapping[str, Any]
+    """How the export would have it sampled, which holds for whatever takes its place."""
+
+
+def merged(*groups: Values | None) -> dict[str, Any]:
+    """Later values replace earlier ones, and come after them: one may set a member of another."""
+    values: dict[str, Any] = {}
+    for group in groups:
+        if group is not None and not isinstance(group, Mapping):
+            raise RenderError(
+                f'give values by name, as in {{"name": 1}}, not {reprlib.repr(group)}'
+            )
+        for name, value in (group or {}).items():
+            old = values.pop(name, None)
+            if isinstance(old, Missing) and not isinstance(value, Texture | Missing | None):
+                value = Texture(value, **old.options)
+            values[str(name)] = value
+    return values
+
+
+class Setup:
+    def __init__(self, shader: Shader, given: Values) -> None:
+        self.shader = shader
+        self.compilation, values = _linked(shader, merged(shader.values, given), (), [])
+        self.interface = self.compilation.interface
+        self.uniforms: dict[str, Words] = {}
+        self.inputs: dict[str, Any] = {}
+        self.textures: dict[str, Texture | Missing] = {
+            name: Texture("self") for name in _FEEDBACK_NAMES if name in self.interface.textures
+        }
+        self._filled: set[str] = set()
+        for name, value in values.items():
+            self._set(self.interface.find(name), value)
+
+    def _set(self, parameter: Parameter, value: Any) -> None:
+        variable = parameter.variable
+        if isinstance(variable.type, Sampler):
+            if value is not None:
+                is_missing = isinstance(value, Missing)
+                self.textures[variable.name] = value if is_missing else Texture.of(value)
+        elif variable.storage is Storage.INPUT:
+            self.inputs[variable.name] = value
+        else:
+            words = self.uniforms[variable.name] = self.words(variable)
+            slots = words[parameter.offset : parameter.offset + parameter.type.slots]
+            transposed = self.compilation.conventions.matrices_transposed
+            self._filled.update(fill(slots, parameter.name, parameter.type, value, transposed))
+
+    def words(self, uniform: Variable) -> Words:
+        if uniform.name in self.uniforms:
+            return self.uniforms[uniform.name]
+        return np.array(initial_value(uniform).bits, np.uint32)
+
+    def kept(self, values: Values) -> dict[str, Any]:
+        """The values, with a `Texture` for each picture, so that it is converted only once."""
+        return {
+            name: value if isinstance(value, Drawable) else self.textures.get(name, value)
+            for name, value in values.items()
+        }
+
+    @property
+    def automatic(self) -> list[tuple[Parameter, Automatic]]:
+        """The uniforms that the shader reads, that can be filled in, and that the user left."""
+        given = {name.partition("[")[0] for name in self._filled}
+        return [
+            (parameter, how)
+            for parameter, how in self.interface.automatic
+            if parameter.is_used and parameter.name not in given
+        ]
+
+    @property
+    def unset(self) -> frozenset[str]:
+        """What has no value from the user, from an initialiser or by its name."""
+        interface = self.interface
+        groups = interface.uniforms, interface.inputs, interface.textures
+        everything = [parameter for group in groups for parameter in group.values()]
+        has_value = {p.variable.name for p in everything if p.automatic or p.variable.initializer}
+        has_value.update(self.uniforms, self.inputs, self.textures)
+        return frozenset(parameter.variable.name for parameter in everything) - has_value
+
+
+def _linked(
+    shader: Shader, values: dict[str, Any], parents: tuple[Shader, ...], linked: list[Shader]
+) -> tuple[Compilation, dict[str, Any]]:
+    """The shader with its children linked in, and their values added to its own."""
+    compilation, parents = shader.compilation, (*parents, shader)
+    children: dict[str, Compilation] = {}
+    for name, parameter in compilation.interface.textures.items():
+        child = values.get(name)
+        if not isinstance(child, Drawable) or not _can_link(
+            shader, parameter, child.shader, parents
+        ):
+            continue
+        linked.append(child.shader)
+        if len(linked) > _MOST_CHILDREN:
+            raise RenderError(f"an effect can have at most {_MOST_CHILDREN} children in all")
+        del values[name]
+        prefix = f"{name}."
+        inner = {key[len(prefix) :]: values.pop(key) for key in [*values] if key.startswith(prefix)}
+        inner = merged(child.shader.values, inner)
+        children[name], inner = _linked(child.shader, inner, parents, linked)
+        values |= {prefix + key: value for key, value in inner.items()}
+    if not children:
+        return compilation, values
+
+    def make() -> Compilation:
+        module = link(compilation.module, {name: each.module for name, each in children.items()})
+        return replace(compilation, code=module)
+
+    return compilation.once(("linked", *children.items()), make), values
+
+
+def _can_link(shader: Shader, slot: Parameter, child: Shader, parents: tuple[Shader, ...]) -> bool:
+    """If not, the child is drawn as a picture of its own, which the parent reads."""
+    assert isinstance(slot.type, Sampler)
+    wanted, code = slot.type.dimension, child.compilation.code
+    kind = effect_kind(code) if isinstance(code, Module) else None
+    if wanted in (Dimension.COLOR_FILTER, Dimension.BLENDER) and kind is not wanted:
+        raise RenderError(
+            f"`{slot.name}` is a `{wanted.value}`, but `{child.name}` is not: "
+            f"its `main` has to take {'two colours' if wanted is Dimension.BLENDER else 'a colour'}"
+        )
+    has_feedback = any(child.values is parent.values for parent in parents) or any(
+        isinstance(value, Texture) and value.source is Live.SELF for value in child.values.values()
+    )
+    return kind is wanted and isinstance(shader.compilation.code, Module) and not has_feedback

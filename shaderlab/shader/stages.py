@@ -1,0 +1,110 @@
+"""The stages of a compilation as users look at them. Each prints, and displays in a notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from shaderlab.raster.program import Program
+from shaderlab.shader import arguments
+from shaderlab.shader.compilation import Compilation, Made
+from shaderlab.source import RenderError
+from shaderlab.source.stage import Stage
+
+if TYPE_CHECKING:
+    from shaderlab.frontend import Analysis
+    from shaderlab.frontend.listings import Ast
+    from shaderlab.ir.graph import ControlFlowGraph
+    from shaderlab.ir.text import IrListing
+    from shaderlab.ir.uniformity import Uniformity
+    from shaderlab.passes.pipeline import Passes
+    from shaderlab.raster.listing import RasterListing
+    from shaderlab.spirv import Spirv
+
+STAGES = ("tokens", "preprocessed", "ast", "ir", "passes", "cfg", "spirv", "raster")
+
+
+class Stages:
+    """`ir`, `cfg`, `spirv` and `raster` follow `optimize`. A stage's module loads with the stage."""
+
+    def __init__(self, name: str, compilation: Compilation, optimize: bool) -> None:
+        self.name, self.compilation, self.optimize = name, compilation, optimize
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        """The names of those that it has: a shader that was written at a low level lacks some."""
+        if isinstance(self.compilation.code, Program):
+            return ("raster",)
+        return STAGES if self.compilation.analysis else STAGES[STAGES.index("ir") :]
+
+    def stage(self, name: str) -> Stage:
+        found: Stage = getattr(self, arguments.choice("stage", name, STAGES))
+        return found
+
+    @property
+    def tokens(self) -> Stage:
+        return self._analysis("tokens").tokens
+
+    @property
+    def preprocessed(self) -> Stage:
+        return self._analysis("preprocessed").preprocessed
+
+    @property
+    def ast(self) -> Ast:
+        return self._analysis("ast").ast
+
+    @property
+    def ir(self) -> IrListing:
+        from shaderlab.ir.text import IrListing
+
+        return self._once("ir", lambda: IrListing(self.compilation.module_for(self.optimize)))
+
+    @property
+    def passes(self) -> Passes:
+        """What each pass makes of the IR, whether or not this shader is the optimised one."""
+        self._require("passes")
+        return self.compilation.pipeline()
+
+    @property
+    def uniformity(self) -> Uniformity:
+        return self.ir.uniformity
+
+    @property
+    def cfg(self) -> ControlFlowGraph:
+        from shaderlab.ir.graph import ControlFlowGraph
+
+        return self._once("cfg", lambda: ControlFlowGraph(self.ir.module))
+
+    @property
+    def spirv(self) -> Spirv:
+        """For a shader that was read from SPIR-V, the module just as it was given."""
+        from shaderlab.spirv import emit
+
+        return self.compilation.spirv or self._once("spirv", lambda: emit(self.ir.module))
+
+    @property
+    def raster(self) -> RasterListing:
+        from shaderlab.raster.listing import RasterListing
+
+        return self._once("raster", lambda: RasterListing(self.program))
+
+    @property
+    def program(self) -> Program:
+        """What the engines run."""
+        return self.compilation.program(self.optimize)
+
+    def _require(self, stage: str) -> None:
+        if stage not in self.stages:
+            raise RenderError(
+                f"`{self.name}` was given as {self.compilation.language}, so it has no `{stage}`; "
+                f"its stages are {', '.join(self.stages)}"
+            )
+
+    def _analysis(self, stage: str) -> Analysis:
+        self._require(stage)
+        assert self.compilation.analysis
+        return self.compilation.analysis
+
+    def _once(self, stage: str, make: Callable[[], Made]) -> Made:
+        self._require(stage)
+        return self.compilation.once((stage, self.optimize), make)
