@@ -1,4 +1,4 @@
-"""The textures that change from frame to frame: the pictures of earlier passes, and the keyboard."""
+"""The textures that change from frame to frame: the pictures of passes, and the keyboard."""
 
 from collections.abc import Set
 

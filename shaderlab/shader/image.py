@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from shaderlab.ir.nodes import Alpha, Conventions
+from shaderlab.ir.nodes import Alpha
 from shaderlab.source import RenderError
 
 if TYPE_CHECKING:
@@ -34,10 +34,6 @@ class Image:
     pixels: NDArray[Any]
     alpha: Alpha = Alpha.STRAIGHT
     y_down: bool = False
-
-    @property
-    def conventions(self) -> Conventions:
-        return Conventions(y_down=self.y_down, alpha=self.alpha)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -91,7 +87,7 @@ class Image:
     def save(self, path: FilePath) -> None:
         """As PNG, unless the name ends in the extension of another format that Pillow writes."""
         suffix, picture = Path(path).suffix.lower(), self._pillow()
-        with _writing(path):
+        with writing(path):
             picture = picture.convert("RGB") if suffix in _OPAQUE_FORMATS else picture
             picture.save(path, None if suffix else "PNG")
 
@@ -122,7 +118,7 @@ def save_gif(
     # A GIF counts hundredths of a second. Rounding the running total keeps the speed true.
     ends = np.rint(np.arange(len(frames) + 1) * 100 / fps)
     durations = (np.maximum(np.diff(ends), 2) * 10).tolist()
-    with _writing(path):
+    with writing(path):
         duration = durations if len(frames) > 1 else durations[0]
         frames[0].save(
             path, "GIF", save_all=True, append_images=frames[1:], duration=duration, loop=0
@@ -144,7 +140,8 @@ class Animation(Iterator[Image]):
 
 
 @contextmanager
-def _writing(path: FilePath) -> Iterator[None]:
+def writing(path: FilePath) -> Iterator[None]:
+    """Turns a failure to write into a message."""
     try:
         yield
     except (OSError, ValueError, KeyError) as error:

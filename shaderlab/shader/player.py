@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from shaderlab.ir.nodes import Alpha
 from shaderlab.ops.texels import Texels
+from shaderlab.raster.program import Program
 from shaderlab.shader import arguments
 from shaderlab.shader.automatic import Moment
 from shaderlab.shader.buffers import Buffer, Keyboard
@@ -113,7 +114,7 @@ class Player:
         dtype: DTypeLike | None = None,
         **moment: Any,
     ) -> Image:
-        """Draw a frame; see `seek`. With `scale`, the picture has one pixel for that many a side."""
+        """Draw a frame; see `seek`. With a `scale` of 2, it is half as wide and half as high."""
         engine = arguments.choice("engine", engine or self.engine, engines.ENGINES)
         pixel_type = self.dtype if dtype is None else arguments.pixel_type(dtype)
         scale = arguments.number("scale", scale, above=0.999)
@@ -140,6 +141,12 @@ class Player:
             as_bytes = self.dtype == np.uint8 and not self._buffer(at)
             ready &= engines.is_compiled(self._framer(at).program, self._frame(at), as_bytes)
         return ready
+
+    def prepare(self) -> tuple[Program, Frame]:
+        """Draw the buffers of the frame in hand, and give what an engine needs for its picture."""
+        last = len(self._writers) - 1
+        self._draw_buffers(last, self.engine, ProgressBar(last + 1))
+        return self._framer(last).program, self._frame(last)
 
     def trace(
         self, optimize: bool = False, buffer: str | Shader | None = None, scale: float = 1.0

@@ -13,7 +13,7 @@ from shaderlab.source.stage import Stage
 
 if TYPE_CHECKING:
     from shaderlab.frontend import Analysis
-    from shaderlab.frontend.listings import Ast
+    from shaderlab.frontend.printing import TypedTree
     from shaderlab.ir.graph import ControlFlowGraph
     from shaderlab.ir.text import IrListing
     from shaderlab.ir.uniformity import Uniformity
@@ -25,7 +25,7 @@ STAGES = ("tokens", "preprocessed", "ast", "ir", "passes", "cfg", "spirv", "rast
 
 
 class Stages:
-    """`ir`, `cfg`, `spirv` and `raster` follow `optimize`. A stage's module loads with the stage."""
+    """`ir`, `cfg`, `spirv` and `raster` follow `optimize`. Each is made on first use."""
 
     def __init__(self, name: str, compilation: Compilation, optimize: bool) -> None:
         self.name, self.compilation, self.optimize = name, compilation, optimize
@@ -50,7 +50,7 @@ class Stages:
         return self._analysis("preprocessed").preprocessed
 
     @property
-    def ast(self) -> Ast:
+    def ast(self) -> TypedTree:
         return self._analysis("ast").ast
 
     @property

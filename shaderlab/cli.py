@@ -1,0 +1,212 @@
+"""The `shaderlab` command."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import itertools
+import os
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from shaderlab.shader import LANGUAGES, Shader, load
+from shaderlab.shader.image import writing
+from shaderlab.shader.stages import STAGES
+from shaderlab.source import RenderError
+from shaderlab.source.diagnostics import UserError
+from shaderlab.vm.engines import ENGINES
+from shaderlab.vm.loops import DEFAULT_TIMEOUT
+
+_PACKAGE = Path(__file__).parent
+_COURSE_HOMES = (_PACKAGE / "course", _PACKAGE.parent / "notebooks" / "course")
+_COURSE_FOLDER = "shaderlab-course"
+_JUPYTER_FLAGS = ("--no-browser", "--allow-root", "--debug", "-y", "--")
+_STYLES = {"ast": ("glslang",), "spirv": ("spirv-dis", "glslang"), "raster": ("numbered",)}
+_GIF_FRAMES, _GIF_FPS = 50, 25
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    argv, for_jupyter = _split_lab_options(argv)
+    options = _parser().parse_args(argv, argparse.Namespace(jupyter=for_jupyter))
+    try:
+        options.run(options)
+        sys.stdout.flush()
+    except UserError as error:
+        print(f"error: {error}" if isinstance(error, RenderError) else error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:  # As with `| head`. Python would flush again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("shaderlab", description="Look into shaders, and draw them.")
+    parser.add_argument("--version", action="version", version=version("shaderlab"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    summary = "copy the course to a folder, and open JupyterLab there"
+    lab = commands.add_parser("lab", help=summary, epilog="Other options go to JupyterLab.")
+    lab.add_argument("folder", nargs="?", type=Path, default=Path(_COURSE_FOLDER))
+    lab.set_defaults(run=_lab)
+
+    render = commands.add_parser("render", help="draw a shader to an image file")
+    _add_compiler_options(render)
+    _add_picture_options(render)
+    render.set_defaults(run=_render)
+
+    show = commands.add_parser("show", help="print a stage of a shader's compilation")
+    _add_compiler_options(show)
+    show.add_argument("--stage", choices=STAGES, default="raster")
+    show.add_argument("--style", choices=sorted({*itertools.chain(*_STYLES.values())}))
+    show.add_argument("-o", "--output", type=Path, help="a text file, or a .spv or .svg")
+    show.set_defaults(run=_show)
+    return parser
+
+
+def _add_compiler_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", type=Path)
+    command.add_argument("--lang", choices=LANGUAGES, help="if the name and text do not tell")
+    command.add_argument("--entry", help="the function to start at, in HLSL")
+    command.add_argument("--origin", choices=("top-left", "bottom-left"))
+    command.add_argument("--no-optimize", dest="optimize", action="store_false")
+
+
+def _add_picture_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("-o", "--output", type=Path, default=Path("out.png"), help="a .gif is animated")
+    add("--size", type=_size, default=(640, 360), metavar="WxH")
+    add("--time", type=float, default=0.0, metavar="SECONDS")
+    for flag in ("--uniform", "--input"):
+        add(flag, dest="values", type=_numbers, action="append", metavar="NAME=1,0,0")
+    add("--texture", dest="values", type=_assignment, action="append", metavar="NAME=FILE")
+    add("--frames", type=int, help="how many to draw; a still picture is the last of them")
+    add("--fps", type=float)
+    add("--engine", choices=ENGINES, default="auto")
+    add("--timeout", type=float, default=DEFAULT_TIMEOUT, help="seconds that one tile may take")
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"(\d{1,9})\s*[xX×,]\s*(\d{1,9})", text.strip())):
+        raise argparse.ArgumentTypeError(f"expected a size such as 640x360, not `{text}`")
+    return int(found[1]), int(found[2])
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not `{text}`")
+    return name.strip(), value
+
+
+def _numbers(text: str) -> tuple[str, Any]:
+    """What is not numbers is left as it is: it may be a colour or a file."""
+    name, value = _assignment(text)
+    words = re.findall(r"[^\s,()\[\]]+", value.lower())
+    try:
+        return name, [float({"true": "1", "false": "0"}.get(word, word)) for word in words]
+    except ValueError:
+        return name, value
+
+
+def _load(options: argparse.Namespace) -> Shader:
+    return load(
+        options.file, options.lang, options.optimize, entry=options.entry, origin=options.origin
+    )
+
+
+def _render(options: argparse.Namespace) -> None:
+    shader, is_gif = _load(options), options.output.suffix.lower() == ".gif"
+    count = options.frames if options.frames is not None else _GIF_FRAMES if is_gif else 1
+    if count < 1:
+        raise RenderError("`--frames` must be at least 1")
+    frames = shader.set(dict(options.values or ())).frames(
+        *options.size,
+        time=options.time,
+        fps=options.fps if options.fps is not None else _GIF_FPS if is_gif else 60,
+        frame=0 if is_gif else count - 1,
+        engine=options.engine,
+        dtype="uint8",
+        timeout=options.timeout,
+    )
+    if is_gif:
+        frames.save(options.output, count)
+    else:
+        next(frames).save(options.output)
+
+
+def _show(options: argparse.Namespace) -> None:
+    shader, path = _load(options), options.output
+    suffix = path.suffix.lower() if path else ""
+    if suffix == ".spv":
+        content = shader.spirv.binary
+    elif suffix == ".svg":
+        content = shader.cfg.svg().encode()
+    else:
+        text = _listing(shader, options.stage, options.style)
+        if not path:
+            sys.stdout.write(text)
+            return
+        content = text.encode()
+    with writing(path):
+        path.write_bytes(content)
+
+
+def _listing(shader: Shader, stage: str, style: str | None) -> str:
+    if style is None:
+        return shader.stage(stage).text()
+    if style not in _STYLES.get(stage, ()):
+        raise RenderError(f"the stage `{stage}` has no style `{style}`")
+    if stage == "raster":
+        return shader.raster.text(numbered=True)
+    return (shader.ast if stage == "ast" else shader.spirv).text(style=style)
+
+
+def _split_lab_options(argv: list[str]) -> tuple[list[str], list[str]]:
+    """Ours, and JupyterLab's. In `--port 8899`, the number is no folder."""
+    if argv[:1] != ["lab"] or {"-h", "--help"} & {*argv}:
+        return argv, []
+    ours, theirs = ["lab"], []
+    for before, word in itertools.pairwise(argv):
+        is_value = before.startswith("-") and "=" not in before and before not in _JUPYTER_FLAGS
+        (theirs if word.startswith("-") or is_value else ours).append(word)
+    return ours, [word for word in theirs if word != "--"]
+
+
+def _lab(options: argparse.Namespace) -> None:
+    from jupyterlab.labapp import LabApp
+
+    folder = options.folder.expanduser().absolute()
+    notebooks = sorted(path for path in copy_course(folder) if path.suffix == ".ipynb")
+    settings = [f"--ServerApp.root_dir={folder}"]
+    if notebooks:
+        first = min(notebooks, key=lambda path: len(path.parts))
+        settings.append(f"--LabApp.default_url=/lab/tree/{quote(first.as_posix())}")
+    print(f"The course is in {folder}", flush=True)
+    LabApp.launch_instance([*settings, *options.jupyter])
+
+
+def copy_course(folder: Path) -> list[Path]:
+    """Copy those of the course's files that the folder lacks, and list them all."""
+    course = next((home for home in _COURSE_HOMES if home.is_dir()), _COURSE_HOMES[0])
+    files = [path.relative_to(course) for path in course.rglob("*") if path.is_file()]
+    files = [path for path in files if not {".ipynb_checkpoints", "__pycache__"} & {*path.parts}]
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in files:
+            if not os.path.lexists(folder / file):
+                (folder / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(course / file, folder / file)
+    return files
