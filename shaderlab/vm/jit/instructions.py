@@ -14,7 +14,7 @@ def _intrinsic(name: str, *operands: str) -> str:
 
 
 def _compare_and_pick(test: str) -> str:
-    return f"{{r}}.c = {test} {{t}} {{a}}, {{b}}\n{{r}} = select {{i1}} {{r}}.c, {{t}} {{a}}, {{t}} {{b}}"
+    return "{r}.c = " + test + " {t} {a}, {b}\n{r} = select {i1} {r}.c, {t} {a}, {t} {b}"
 
 
 def _widened(wide: str, widen: str, *steps: str) -> str:

@@ -22,7 +22,9 @@ from shaderlab.vm.jit.symbolic import Variant
 if TYPE_CHECKING:
     from shaderlab.vm.jit.native import MachineCode
 
-GROUP = (4, 4)
+
+def group_shape() -> tuple[int, int]:
+    return 4, 4
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ if hasattr(os, "register_at_fork"):  # What the parent was still compiling would
 def variant_for(frame: Frame, as_bytes: bool) -> Variant:
     layouts = tuple([texels.layout for texels in frame.textures])
     inputs = tuple([(plane.shape[0] > 1, plane.shape[1] > 1) for plane in frame.inputs])
-    return Variant(GROUP, as_bytes, layouts, inputs)
+    return Variant(group_shape(), as_bytes, layouts, inputs)
 
 
 def find(program: Program, variant: Variant) -> Compilation | None:

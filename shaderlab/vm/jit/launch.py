@@ -71,7 +71,7 @@ def launch(kernel: Kernel, job: Job, first_row: int = 0) -> None:
 
 
 def _watch(kernel: Kernel, job: Job, running: dict[Future[None], _Worker]) -> None:
-    strips = {future: (-1, 0.0) for future in running}
+    strips = dict.fromkeys(running, (-1, 0.0))
     while running:
         for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
             future.result()

@@ -138,7 +138,9 @@ class _Recorder:
         if run.branch:
             objectors = cast(Node, machine.objectors(run.branch))
             ways.insert(run.branch.when is not When.ANY_ACTIVE, (run.taken, True))
-            if (known := graph.known(objectors)) is None:
+            known = graph.known(objectors)
+            # With one way into a tangled loop ruled out, we would come to its blocks out of order.
+            if known is None or (self.tangled and run.following):
                 block.test = graph.pure(Kind.ANY, BOOL, (objectors,))
             else:
                 del ways[known]
@@ -152,7 +154,7 @@ class _Recorder:
                 edge = self._through_turn(edge, Turn(run.end - 1, self.depths[run.end - 1], active))
             if target.rank > run.rank:
                 self.edges[target].append(edge)
-            elif target in self.headers:
+            else:
                 self._connect(edge, *self.headers[target])
 
     def _through_turn(self, edge: _Edge, turn: Turn) -> _Edge:
