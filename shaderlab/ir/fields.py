@@ -74,9 +74,8 @@ def _annotations(kind: Any) -> dict[str, tuple[tuple[type, ...], bool]]:
 
 
 def _check_content(item: object) -> None:
-    if isinstance(item, ir.Temp | Constant):
-        check_value_type(item.type)
-    elif isinstance(item, ir.Variable) and not isinstance(item.type, Sampler):
+    is_texture = isinstance(item, ir.Variable) and isinstance(item.type, Sampler)
+    if isinstance(item, ir.Temp | Constant | ir.Variable) and not is_texture:
         check_value_type(item.type)
     if isinstance(item, Constant):
         scalars = slot_scalars(item.type)

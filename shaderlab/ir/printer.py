@@ -29,6 +29,11 @@ def excerpt(origin: Origin) -> str:
     return " ".join(text.split()) + ("" if len(text) == end - start else " ...")
 
 
+def operation_text(node: Node, names: Names) -> str:
+    """What a node does, without its results."""
+    return _FORMS[type(node)](node, names)
+
+
 def node_text(node: Node, names: Names) -> str:
     """The line for a node, without any regions that it has."""
     if not node.results:

@@ -173,11 +173,11 @@ class _Reader(LiteralReader):
         if self.token.kind != "temp":
             return self.constant()
         token = self.advance()
-        if token.text in self.temps:
-            return self.temps[token.text]
-        if token.text in self.ended:
-            self.fail(f"{token} belongs to a region that has ended; yield it as a result", token)
-        self.fail(f"nothing before this line defines {token}", token, self.temps)
+        if token.text not in self.temps:
+            if token.text in self.ended:
+                self.fail(f"{token} belongs to a region that has ended; make it a result", token)
+            self.fail(f"nothing before this line defines {token}", token, self.temps)
+        return self.temps[token.text]
 
     def values(self) -> tuple[Value, ...]:
         return () if self.at_end_of_line or self.at("unless") else self.listed(self.value)
@@ -325,10 +325,10 @@ class _Reader(LiteralReader):
         return ir.Inlined((), (), NOWHERE, self.name(), self.region(end=ir.Return))
 
     def target(self, word: Token, loops_only: bool) -> Label:
-        for label, is_loop in reversed(self.targets):
-            if is_loop or not loops_only:
-                return label
-        self.fail(f"this {word} has no loop around it", word)
+        labels = [label for label, is_loop in self.targets if is_loop or not loops_only]
+        if not labels:
+            self.fail(f"this {word} has no loop around it", word)
+        return labels[-1]
 
     def break_(self) -> Node:
         target, values = self.target(self.previous, self.accept("loop")), self.values()

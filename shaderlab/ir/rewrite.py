@@ -86,6 +86,8 @@ class Rewriter(Builder):
     def __init__(self) -> None:
         super().__init__()
         self.replacements: dict[Temp, Value] = {}
+        self.original: Node
+        """The node that a visit has just begun for, as it was before its `args` were updated."""
 
     def module(self, module: Module) -> Module:
         functions = tuple([self.function(function) for function in module.functions])
@@ -104,7 +106,8 @@ class Rewriter(Builder):
     def visit_all(self, nodes: Iterable[Node]) -> None:
         """Rewrite nodes into the region in hand, until one of them ends it."""
         replacements, visitors, add = self.replacements, self._visitors, self.nodes.append
-        for node in nodes:
+        for original in nodes:
+            node = original
             for arg in node.args:
                 if type(arg) is Temp and arg in replacements:
                     node = with_values(node, self.current(node.args), node.results)
@@ -113,6 +116,7 @@ class Rewriter(Builder):
             if visitor is None:
                 add(node)
                 continue
+            self.original = original
             visitor(self, node)
             if type(node) in _MAY_END_A_REGION and self.terminated:
                 break

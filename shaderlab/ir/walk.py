@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.nodes import Module, Node, Region, Storage, Variable
 from shaderlab.ops import Constant, Reach
+from shaderlab.types import Type, member_count
 
 STRUCTURED = frozenset({ir.If, ir.Loop, ir.Switch, ir.Inlined})
 """The kinds of node that have regions."""
@@ -57,6 +58,11 @@ def is_pure(node: Node) -> bool:
 def initial_value(variable: Variable) -> Constant:
     """What a variable holds until it is given a value."""
     return variable.initializer or Constant.zero(variable.type)
+
+
+def member_number(type: Type, index: Constant) -> int:
+    """The member that an index picks: the last one, if it is out of range."""
+    return min(index.bits[0], member_count(type) - 1)
 
 
 def written_variables(body: Region) -> dict[Node, list[Variable]]:

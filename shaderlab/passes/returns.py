@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.nodes import Node, Region, Temp, Value
+from shaderlab.ir.rewrite import with_regions
 from shaderlab.ir.walk import STRUCTURED
 from shaderlab.ops import Constant
 
@@ -15,6 +16,20 @@ def single_exit(body: Region, results: Sequence[Temp]) -> Region | None:
     """
     body = _yield_from_tail(body, results)
     return None if has_return(body) else body
+
+
+def with_else_arms(body: Region, most: int) -> Region:
+    """Make up to `most` early returns late: `if (c) return a; rest` is `if (c) return a; else rest`."""
+    for position, node in enumerate(body.nodes if most else ()):
+        if type(node) is not ir.If or node.results:
+            continue
+        ends = [type(arm.nodes[-1]) for arm in node.regions]
+        if set(ends) == {ir.Return, ir.Yield}:
+            arms, onward = list(node.regions), ends.index(ir.Yield)
+            arms[onward] = Region(arms[onward].nodes[:-1] + body.nodes[position + 1 :])
+            branch = with_regions(node, [with_else_arms(arm, most - 1) for arm in arms])
+            return Region((*body.nodes[:position], branch, ir.Unreachable((), (), node.origin)))
+    return body
 
 
 def has_return(region: Region) -> bool:

@@ -1,0 +1,166 @@
+"""Simplifying: applies the rules in `identities`, and looks through the packing of values.
+
+A shader packs numbers into vectors and structs, and soon takes them out again. This pass keeps
+track of where each component came from, and goes straight there.
+"""
+
+from typing import NamedTuple
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.builder import index
+from shaderlab.ir.journal import explain
+from shaderlab.ir.nodes import Module, Node, Temp, Value
+from shaderlab.ir.rewrite import Rewriter
+from shaderlab.ir.walk import member_number
+from shaderlab.ops import OPS, Constant
+from shaderlab.passes.identities import RULES
+from shaderlab.types import Scalar, Vector
+
+
+def simplify(module: Module) -> Module:
+    """Rewrites operations into simpler ones that give the very same bits."""
+    return _Simplifier().module(module)
+
+
+class _Component(NamedTuple):
+    """Where a vector's component can be had: as a scalar, or in an older vector, or both."""
+
+    scalar: Value | None
+    vector: Temp | None = None
+    number: int = 0
+
+
+class _Simplifier(Rewriter):
+    def __init__(self) -> None:
+        super().__init__()
+        self.definitions: dict[Temp, Node] = {}
+        self.components: dict[Temp, list[_Component]] = {}
+
+    def add(self, node: Node) -> None:
+        self.definitions[node.results[0]] = node
+        self.nodes.append(node)
+
+    def visit_compute(self, node: ir.Compute) -> None:
+        args = node.args
+        if node.op.commutative and type(args[0]) is Constant:
+            args = args[::-1]
+        for reason, apply in RULES.get(node.op.name, ()):
+            simpler = apply(self.definitions, *args)
+            if simpler is None:
+                continue
+            explain(node.origin, "{}", reason)
+            if isinstance(simpler, tuple):
+                op = OPS[simpler[0]]
+                self.visit_compute(ir.Compute(simpler[1:], node.results, node.origin, op))
+            else:
+                self.replace(node.results, [simpler])
+            return
+        self.add(node)
+
+    def components_of(self, value: Value) -> list[_Component]:
+        if isinstance(value, Constant):
+            scalar = value.type.scalar if isinstance(value.type, Vector) else value.type
+            return [_Component(Constant(scalar, (bits,))) for bits in value.bits]
+        if value in self.components:
+            return self.components[value]
+        if isinstance(value.type, Scalar):
+            return [_Component(value)]
+        return [_Component(None, value, number) for number in range(value.type.slots)]
+
+    def visit_construct(self, node: ir.Construct) -> None:
+        type = node.results[0].type
+        if isinstance(type, Vector):
+            parts = [part for arg in node.args for part in self.components_of(arg)]
+            self.gather(node, parts * (type.size // len(parts)))
+        elif whole := self.taken_apart(node):
+            explain(node.origin, "a value that is taken apart and put together again is itself")
+            self.replace(node.results, [whole])
+        else:
+            self.add(node)
+
+    def taken_apart(self, node: ir.Construct) -> Value | None:
+        """The value whose members, in order, are those of the new one."""
+        whole = None
+        for number, arg in enumerate(node.args):
+            source = self.definitions.get(arg) if type(arg) is Temp else None
+            if type(source) is not ir.Extract:
+                return None
+            whole = whole or source.args[0]
+            if source.args != (whole, index(number)):
+                return None
+        return whole if whole and whole.type == node.results[0].type else None
+
+    def visit_shuffle(self, node: ir.Shuffle) -> None:
+        parts = [part for arg in node.args for part in self.components_of(arg)]
+        self.gather(node, [parts[pick] for pick in node.picks])
+
+    def visit_insert(self, node: ir.Insert) -> None:
+        whole, member, position = node.args[:3]
+        if isinstance(whole.type, Vector) and isinstance(position, Constant):
+            parts = [*self.components_of(whole)]
+            (parts[member_number(whole.type, position)],) = self.components_of(member)
+            self.gather(node, parts)
+        else:
+            self.add(node)
+
+    def gather(self, node: Node, parts: list[_Component]) -> None:
+        """Make a vector of these components in the most direct way."""
+        (result,) = node.results
+        scalars, vectors, picks = zip(*parts, strict=True)
+        source = vectors[0] if vectors.count(vectors[0]) == len(parts) else None
+        if source and picks == tuple(range(source.type.slots)):
+            explain(node.origin, "these are the components of `{}`, in order", source)
+            self.replace(node.results, [source])
+            return
+        self.components[result] = parts
+        is_splat = type(node) is ir.Construct and len(node.args) == 1
+        if source and not is_splat and node.args != (source,):
+            explain(node.origin, "all these components come from `{}`", source)
+            node = ir.Shuffle((source,), node.results, node.origin, picks)
+        elif not source and all(scalars) and type(node) is not ir.Construct:
+            explain(node.origin, "all these components are at hand, so the vector is made anew")
+            node = ir.Construct(scalars, node.results, node.origin)
+        self.add(node)
+
+    def visit_extract(self, node: ir.Extract) -> None:
+        whole, path = self.shortcut(node.args[0], node.args[1:])
+        if len(path) == 1 and isinstance(whole.type, Vector) and isinstance(path[0], Constant):
+            part = self.components_of(whole)[member_number(whole.type, path[0])]
+            if part.scalar:
+                whole, path = part.scalar, ()
+            elif part.vector:
+                self.components[node.results[0]] = [part._replace(scalar=node.results[0])]
+                whole, path = part.vector, (index(part.number),)
+        if whole is node.args[0]:
+            self.add(node)
+        elif path:
+            explain(node.origin, "this member can be taken straight from `{}`", whole)
+            self.add(ir.Extract((whole, *path), node.results, node.origin))
+        else:
+            explain(node.origin, "this member is `{}`, which was put there earlier", whole)
+            self.replace(node.results, [whole])
+
+    def shortcut(self, whole: Value, path: tuple[Value, ...]) -> tuple[Value, tuple[Value, ...]]:
+        """Follow a path back through the making of a struct, array or matrix."""
+        for _ in range(_LONGEST_TRAIL):
+            source = self.definitions.get(whole) if type(whole) is Temp else None
+            if not source or not path or isinstance(whole.type, Vector):
+                break
+            first = path[0]
+            if not isinstance(first, Constant):
+                break
+            number = member_number(whole.type, first)
+            if type(source) is ir.Construct:
+                whole, path = source.args[number], path[1:]
+            elif type(source) is not ir.Insert or not isinstance(source.args[2], Constant):
+                break
+            elif member_number(whole.type, source.args[2]) != number:
+                whole = source.args[0]
+            elif path[: len(source.args) - 2] == source.args[2:]:
+                whole, path = source.args[1], path[len(source.args) - 2 :]
+            else:
+                break
+        return whole, path
+
+
+_LONGEST_TRAIL = 32

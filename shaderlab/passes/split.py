@@ -1,0 +1,151 @@
+"""Splitting aggregates: a struct or small array becomes one variable for each of its members.
+
+That lets `promote` deal with each member alone. An array that is indexed by a computed number has
+to stay whole, but the other fields of a struct that holds one do not.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.builder import index
+from shaderlab.ir.journal import explain
+from shaderlab.ir.nodes import Module, Storage, Value, Variable
+from shaderlab.ir.rewrite import Rewriter
+from shaderlab.ir.walk import member_number, walk
+from shaderlab.ops import Constant
+from shaderlab.types import Array, Struct, Type, member_count, member_type
+
+MOST_SLOTS = 256
+
+Place = tuple[Variable | int, ...]
+"""A variable and a path into it, in which element 0 stands for every element of an array."""
+
+
+class _Whole(NamedTuple):
+    type: Type
+    members: "list[_Whole | Variable]"
+
+
+def split_aggregates(module: Module) -> Module:
+    """Makes a variable of each member of a struct or small array."""
+    stored: dict[Variable, None] = {}
+    indexed: set[Place] = set()
+    for node in walk(module):
+        if type(node) is ir.Store and _may_split(node.variable):
+            stored[node.variable] = None
+            indexed.add(_first_computed_index(node.variable, node.args[1:]))
+        elif type(node) is ir.Load and node.args and _may_split(node.variable):
+            indexed.add(_first_computed_index(node.variable, node.args))
+    parts = {v: _parts(v, (v,), indexed) for v in stored if (v,) not in indexed}
+    if not parts:
+        return module
+    for variable in parts:
+        explain(variable.origin, "each member of `{}` becomes a variable", variable.name)
+    variables = tuple(leaf for old in module.variables for leaf in _leaves(parts.get(old, old)))
+    return replace(_Splitter(parts).module(module), variables=variables)
+
+
+def _may_split(variable: Variable) -> bool:
+    return (
+        isinstance(variable.type, Struct | Array)
+        and variable.storage in (Storage.LOCAL, Storage.GLOBAL)
+        and variable.type.slots <= MOST_SLOTS
+    )
+
+
+def _first_computed_index(variable: Variable, indices: Sequence[Value]) -> Place:
+    place: Place = (variable,)
+    type = variable.type
+    for step in indices:
+        if not isinstance(step, Constant):
+            return place
+        number = step.bits[0] if isinstance(type, Struct) else 0
+        place, type = (*place, number), member_type(type, number)
+    return ()
+
+
+def _parts(variable: Variable, place: Place, indexed: set[Place]) -> _Whole | Variable:
+    type, initializer = variable.type, variable.initializer
+    if not isinstance(type, Struct | Array) or place in indexed:
+        return variable
+    members = []
+    for number in range(member_count(type)):
+        suffix = f".{type.fields[number].name}" if isinstance(type, Struct) else f"[{number}]"
+        member = replace(
+            variable,
+            name=variable.name + suffix,
+            type=member_type(type, number),
+            initializer=initializer and initializer.member(number),
+        )
+        members.append(_parts(member, (*place, number * isinstance(type, Struct)), indexed))
+    return _Whole(type, members)
+
+
+def _leaves(part: _Whole | Variable) -> Iterator[Variable]:
+    if isinstance(part, Variable):
+        yield part
+    else:
+        for member in part.members:
+            yield from _leaves(member)
+
+
+class _Splitter(Rewriter):
+    def __init__(self, parts: dict[Variable, _Whole | Variable]) -> None:
+        super().__init__()
+        self.parts = parts
+
+    def find(
+        self, node: ir.Load | ir.Store | ir.Declare, indices: tuple[Value, ...]
+    ) -> tuple[_Whole | Variable, tuple[Value, ...]]:
+        """The part that a path leads to, and what is left of the path."""
+        self.origin, self.relaxed = node.origin, node.variable.relaxed
+        part = self.parts[node.variable]
+        while indices and isinstance(part, _Whole):
+            assert isinstance(indices[0], Constant)
+            part, indices = part.members[member_number(part.type, indices[0])], indices[1:]
+        return part, indices
+
+    def gather(self, part: _Whole | Variable) -> Value:
+        if isinstance(part, Variable):
+            return self.load(part)
+        return self.construct(part.type, *map(self.gather, part.members))
+
+    def scatter(self, part: _Whole | Variable, value: Value) -> Iterator[tuple[Variable, Value]]:
+        if isinstance(part, Variable):
+            yield part, value
+            return
+        for number, member in enumerate(part.members):
+            if isinstance(value, Constant):
+                yield from self.scatter(member, value.member(number))
+            else:
+                yield from self.scatter(member, self.extract(value, index(number)))
+
+    def visit_declare(self, node: ir.Declare) -> None:
+        if node.variable not in self.parts:
+            self.add(node)
+        elif node.args:
+            for variable, value in self.scatter(self.find(node, ())[0], node.args[0]):
+                self.declare(variable, value)
+        else:
+            for variable in _leaves(self.find(node, ())[0]):
+                self.declare(variable)
+
+    def visit_load(self, node: ir.Load) -> None:
+        if node.variable not in self.parts:
+            self.add(node)
+            return
+        part, indices = self.find(node, node.args)
+        if isinstance(part, Variable):
+            self.add(ir.Load(indices, node.results, node.origin, part))
+        else:
+            self.add(ir.Construct(tuple(map(self.gather, part.members)), node.results, node.origin))
+
+    def visit_store(self, node: ir.Store) -> None:
+        if node.variable not in self.parts:
+            self.add(node)
+            return
+        part, indices = self.find(node, node.args[1:])
+        for variable, value in self.scatter(part, node.args[0]):
+            self.store(variable, value, *indices, swizzle=node.swizzle)

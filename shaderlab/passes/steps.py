@@ -1,0 +1,141 @@
+"""The record of a run of passes: `shader.passes`. No text is made until it is asked for."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from shaderlab.ir.explanations import explanation
+from shaderlab.ir.journal import Entry, Reason
+from shaderlab.ir.names import Names
+from shaderlab.ir.nodes import Module, Node, Temp
+from shaderlab.ir.printer import operation_text
+from shaderlab.ir.text import IrListing
+from shaderlab.ir.walk import walk
+from shaderlab.ops import Constant
+from shaderlab.passes.diff import diff
+from shaderlab.source import NOWHERE, nearest
+from shaderlab.source.stage import Line, Stage
+
+_LONGEST_DETAIL = 80
+
+
+class Run(NamedTuple):
+    """What one pass did."""
+
+    name: str
+    summary: str
+    before: Module
+    after: Module
+    journal: Sequence[Entry]
+
+
+class Step(Stage):
+    """One pass, with the IR before and after it, what changed, and why."""
+
+    kind = "passes"
+
+    def __init__(self, run: Run, passes: "Passes") -> None:
+        self.name, self.summary = run.name, run.summary
+        self.changed = run.after is not run.before
+        self._run, self._passes = run, passes
+
+    @property
+    def before(self) -> IrListing:
+        return self._passes.listing(self._run.before)
+
+    @property
+    def after(self) -> IrListing:
+        return self._passes.listing(self._run.after)
+
+    @cached_property
+    def reasons(self) -> list[Reason]:
+        """Why each change was made, or held back. Copies of one line of source share a reason."""
+        found: dict[object, Reason] = {}
+        for origin, template, details in self._run.journal:
+            text = template.format(*map(self._in_words, details))
+            found.setdefault((text, origin.span), Reason(text, origin))
+        return list(found.values())
+
+    def _in_words(self, detail: object) -> str:
+        if isinstance(detail, Node):
+            text = operation_text(detail, self._passes.names)
+        elif isinstance(detail, Temp | Constant):
+            text = self._passes.names.value(detail)
+        else:
+            return str(detail)
+        return text if len(text) <= _LONGEST_DETAIL else f"{text[:_LONGEST_DETAIL]}..."
+
+    @cached_property
+    def diff(self) -> list[Line]:
+        """The changed lines, marked `+` or `-`, among a few of their neighbours."""
+        if not self.changed:
+            return []
+        reasons = {reason.origin.span: reason.text for reason in self.reasons}
+        lines = []
+        for mark, row in diff(self.before.rows, self.after.rows):
+            if row is None:
+                lines.append(Line("...", NOWHERE, "Lines that did not change."))
+                continue
+            reason = mark != " " and row.origin.is_written and reasons.get(row.origin.span)
+            lines.append(Line(f"{mark} {row.text}", row.origin, reason or explanation(row.subject)))
+        return lines
+
+    def lines(self) -> list[Line]:
+        change = "no change"
+        if self.changed:
+            change = f"{self.before.op_count} -> {self.after.op_count} ops"
+        reasons = [Line(f"// {reason}", reason.origin, reason.text) for reason in self.reasons]
+        return [Line(f"== {self.name}: {change}", NOWHERE, self.summary), *reasons, *self.diff]
+
+
+class Passes(Stage):
+    """The steps in order. Index it by position, or by name for the first run of that pass."""
+
+    kind = "passes"
+
+    def __init__(self, first: Module, runs: Sequence[Run]) -> None:
+        self._modules = [first, *(run.after for run in runs)]
+        self._runs = runs
+        self._listings: dict[Module, IrListing] = {}
+        self.module = self._modules[-1]
+        """The result of the last pass."""
+
+    @cached_property
+    def names(self) -> Names:
+        """Given in a fixed order, so that they do not depend on what is looked at first."""
+        names = Names()
+        for module in dict.fromkeys(self._modules):
+            for node in walk(module):
+                for temp in node.results:
+                    names.value(temp)
+                for region in node.regions:
+                    names.values(region.parameters)
+        return names
+
+    def listing(self, module: Module) -> IrListing:
+        if module not in self._listings:
+            self._listings[module] = IrListing(module, self.names)
+        return self._listings[module]
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        return [Step(run, self) for run in self._runs]
+
+    def __len__(self) -> int:
+        return len(self._runs)
+
+    def __iter__(self) -> Iterator[Step]:
+        return iter(self._steps)
+
+    def __getitem__(self, key: int | str) -> Step:
+        if not isinstance(key, str):
+            return self._steps[key]
+        names = [step.name for step in self]
+        if key not in names:
+            guess = nearest(key, names)
+            hint = f"did you mean `{guess}`?" if guess else f"these did: {', '.join(names)}"
+            raise KeyError(f"no pass called `{key}` ran; {hint}")
+        return self._steps[names.index(key)]
+
+    def lines(self) -> list[Line]:
+        return [line for step in self for line in (*step.lines(), Line(""))][:-1]

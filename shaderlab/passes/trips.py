@@ -1,0 +1,104 @@
+"""Counts a loop's trips, by running just its counter and its test at compile time."""
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.nodes import Node, Temp, Value
+from shaderlab.ir.walk import walk
+from shaderlab.ops import Constant
+from shaderlab.passes.fold import FOLDABLE, folded
+
+Trip = dict[Temp, Constant]
+"""The values, in one trip, of the counter and of all else that the loop's test depends on."""
+
+
+def jumps_to(loop: ir.Loop) -> list[Node]:
+    """The breaks, tests and continues that belong to a loop."""
+    return [
+        node
+        for node in walk(loop)
+        if isinstance(node, ir.Break | ir.BreakUnless | ir.Continue) and node.target is loop.label
+    ]
+
+
+def count_trips(loop: ir.Loop, at_most: int) -> list[Trip] | None:
+    """Every trip that the loop can start, if constants decide that. A break may cut it short.
+
+    The last is the trip in which the test fails, so `i < 3` at the top makes four.
+    """
+    handovers = [node for node in jumps_to(loop) if type(node) is ir.Continue]
+    tests = _unavoidable_tests(loop, set(handovers))
+    if type(loop.body.nodes[-1]) is ir.Yield:
+        handovers.append(loop.body.nodes[-1])
+    if not handovers:
+        return [{}]
+    copies: dict[Temp, Value] = {}
+    for position, parameter in enumerate(loop.continuing.parameters):
+        if len(values := {jump.args[position] for jump in handovers}) == 1:
+            copies[parameter] = values.pop()
+    for test in tests:
+        needed = _needed_for(test.args[0], loop, copies)
+        if needed is not None and (trips := _run(loop, test, needed, copies, at_most)):
+            return trips
+    return None
+
+
+def _unavoidable_tests(loop: ir.Loop, continues: set[Node]) -> list[Node]:
+    tests: list[Node] = []
+    for node in loop.body.nodes:
+        if type(node) is ir.BreakUnless:
+            tests.append(node)
+        elif continues and not continues.isdisjoint(walk(node)):
+            break
+    return tests + [node for node in loop.continuing.nodes if type(node) is ir.BreakUnless]
+
+
+def _needed_for(condition: Value, loop: ir.Loop, copies: dict[Temp, Value]) -> set[Temp] | None:
+    """The temps that a condition depends on, if they in turn depend on nothing but constants."""
+    inputs: dict[Temp, tuple[Value, ...]] = {temp: (value,) for temp, value in copies.items()}
+    around = zip(loop.args, loop.continuing.nodes[-1].args, strict=True)
+    inputs.update(zip(loop.body.parameters, around, strict=True))
+    for node in (*loop.body.nodes, *loop.continuing.nodes):
+        if type(node) in FOLDABLE:
+            inputs[node.results[0]] = node.args
+    needed, pending = set(), [condition]
+    while pending:
+        value = pending.pop()
+        if type(value) is Temp and value not in needed:
+            if value not in inputs:
+                return None
+            needed.add(value)
+            pending += inputs[value]
+    return needed
+
+
+def _run(
+    loop: ir.Loop, test: Node, needed: set[Temp], copies: dict[Temp, Value], at_most: int
+) -> list[Trip] | None:
+    steps = [
+        [node for node in region.nodes if node is test or not needed.isdisjoint(node.results)]
+        for region in loop.regions
+    ]
+    passed = tuple(copies.get(parameter, parameter) for parameter in loop.continuing.parameters)
+    trips: list[Trip] = []
+    known: Trip = {}
+    carried = loop.args
+    while len(trips) < at_most:
+        trips.append(trip := {})
+        for region, nodes, values in zip(loop.regions, steps, (carried, passed), strict=True):
+            for parameter, value in zip(region.parameters, values, strict=True):
+                if parameter in needed:
+                    trip[parameter] = _value(value, known)
+            known = trip
+            for node in nodes:
+                if node is test:
+                    if not _value(test.args[0], trip).bits[0]:
+                        return trips
+                elif result := folded(node, [_value(arg, trip) for arg in node.args]):
+                    trip[node.results[0]] = result
+                else:
+                    return None
+        carried = loop.continuing.nodes[-1].args
+    return None
+
+
+def _value(value: Value, known: Trip) -> Constant:
+    return value if isinstance(value, Constant) else known[value]

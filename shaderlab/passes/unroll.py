@@ -1,0 +1,157 @@
+"""Unrolling: a loop whose trips can be counted becomes a copy of its body for each trip.
+
+More code takes longer to compile, so unless an attribute asks for it, this is done only to tiny
+loops, and to short ones whose counter indexes a small array, which can then leave memory.
+"""
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.builder import index
+from shaderlab.ir.copier import Copier
+from shaderlab.ir.journal import explain
+from shaderlab.ir.nodes import Hint, Label, Module, Node, Region, Temp, Value
+from shaderlab.ir.rewrite import Rewriter
+from shaderlab.ir.walk import READ_ONLY, op_count, walk
+from shaderlab.ops import Constant
+from shaderlab.passes.fold import Folder
+from shaderlab.passes.trips import Trip, count_trips, jumps_to
+
+# The most operations that an unrolled loop may have, and that unrolling may add to a module.
+TINY = 48
+WITH_AN_ARRAY = 400
+WHEN_ASKED = 20_000
+IN_ALL = 40_000
+
+MOST_TRIPS_WITH_AN_ARRAY = 16
+SMALL_ARRAY_SLOTS = 64
+
+
+def unroll_loops(module: Module) -> Module:
+    """Replaces short counted loops, and those marked for it, by a copy of the body for each trip."""
+    return _Unroller().module(module)
+
+
+class _Unroller(Rewriter):
+    def __init__(self) -> None:
+        super().__init__()
+        self.room = IN_ALL
+
+    def visit_loop(self, node: ir.Loop) -> None:
+        loop = self.descend(node)
+        assert isinstance(loop, ir.Loop)
+        trips = self.plan(loop)
+        if trips is None:
+            self.add(loop)
+            return
+        with self.nested() as nodes:
+            self.expand(loop, trips)
+        *others, end = nodes
+        once = ir.Loop((), loop.results, loop.origin, loop.label, Region(tuple(nodes)), _idle(loop))
+        if jumps_to(once) == [end]:
+            self.nodes += others
+            self.replace(loop.results, end.args)
+        else:
+            self.add(once)  # It never goes round, but its breaks need something to leave.
+
+    def plan(self, loop: ir.Loop) -> list[Trip] | None:
+        if loop.hint is Hint.DONT_UNROLL:
+            explain(loop.origin, "an attribute asks for this loop to be kept")
+            return None
+        size = max(1, op_count(loop))
+        if loop.hint is Hint.UNROLL:
+            trips = self.plan_as_asked(loop, min(WHEN_ASKED, self.room) // size)
+        else:
+            trips = _plan_by_size(loop, size) if len(jumps_to(loop)) == 1 else None
+        growth = (len(trips) - 1) * size if trips else 0
+        if not trips or growth > self.room:
+            return None
+        self.room -= growth
+        explain(loop.origin, "constants decide this loop's trips, so each is written out")
+        return trips
+
+    def plan_as_asked(self, loop: ir.Loop, most_trips: int) -> list[Trip] | None:
+        switches = [node for node in walk(loop) if type(node) is ir.Switch]
+        if any(_continues(node, loop) for switch in switches for node in walk(switch)):
+            explain(loop.origin, "this loop is kept, because it continues from inside a switch")
+            return None
+        trips = count_trips(loop, most_trips + 1)
+        if trips is None:
+            explain(loop.origin, "this loop is kept: its trips are too many, or are not constant")
+        return trips
+
+    def expand(self, loop: ir.Loop, trips: list[Trip]) -> None:
+        """Add the trips to the region in hand, up to a jump that ends it."""
+        carried = loop.args
+        for known in trips:
+            for region in loop.regions:
+                copy = _copy(region, carried, known)
+                if any(_continues(node, loop) for node in walk(copy)):
+                    copy = _without_continues(copy, loop)
+                self.visit_all(copy.nodes)
+                if type(self.nodes[-1]) is not ir.Yield:
+                    return
+                carried = self.nodes.pop().args
+        self.add(ir.Unreachable((), (), loop.origin))
+
+
+def _plan_by_size(loop: ir.Loop, size: int) -> list[Trip] | None:
+    most_trips = min(WITH_AN_ARRAY // size, MOST_TRIPS_WITH_AN_ARRAY)
+    trips = count_trips(loop, max(1, most_trips) + 1)
+    if trips is None:
+        return None
+    is_tiny = len(trips) <= 2 or (len(trips) - 1) * size <= TINY
+    return trips if is_tiny or _indexes_a_small_array(loop, set(trips[0])) else None
+
+
+def _indexes_a_small_array(loop: ir.Loop, counted: set[Value]) -> bool:
+    for node in walk(loop):
+        if counted.isdisjoint(node.args[type(node) is ir.Store :]):
+            continue
+        if isinstance(node, ir.Load | ir.Store):
+            variable = node.variable
+            if variable.storage not in READ_ONLY and variable.type.slots <= SMALL_ARRAY_SLOTS:
+                return True
+        elif type(node) is ir.Compute:
+            counted.update(node.results)
+    return False
+
+
+def _idle(loop: ir.Loop) -> Region:
+    return Region((ir.Yield((), (), loop.origin),))
+
+
+def _continues(node: Node, loop: ir.Loop) -> bool:
+    return type(node) is ir.Continue and node.target is loop.label
+
+
+def _copy(region: Region, carried: tuple[Value, ...], known: Trip) -> Region:
+    """One trip through a region, with the counter folded in, and so with the loop's test gone."""
+    copier = Copier()
+    for parameter, value in zip(region.parameters, carried, strict=True):
+        copier.temps[parameter] = known.get(parameter, value)
+    return Folder().region(Region(copier.nodes(region)))
+
+
+def _without_continues(body: Region, loop: ir.Loop) -> Region:
+    """Wrap a copy of the body in a switch of one case, which a `continue` can break out of."""
+    label, passed = Label(), loop.continuing.parameters
+    results, unused = ([Temp(t.type, t.name, t.relaxed) for t in passed] for _ in range(2))
+    case = ir.Case((), True, Region(_Retargeter(loop, label).region(body).nodes, tuple(unused)))
+    args = (index(0), *(Constant.zero(temp.type) for temp in passed))
+    switch = ir.Switch(args, tuple(results), loop.origin, label, (case,))
+    return Region((switch, ir.Yield(switch.results, (), loop.origin)))
+
+
+class _Retargeter(Rewriter):
+    def __init__(self, loop: ir.Loop, switch: Label) -> None:
+        super().__init__()
+        self.loop, self.switch = loop, switch
+
+    def visit_loop(self, node: ir.Loop) -> None:
+        self.add(node)
+
+    def visit_continue(self, node: ir.Continue) -> None:
+        self.add(ir.Break(node.args, (), node.origin, self.switch))
+
+    def visit_break_unless(self, node: ir.BreakUnless) -> None:
+        leave = Region((ir.Break(node.args[1:], (), node.origin, node.target),))
+        self.add(ir.If(node.args[:1], (), node.origin, _idle(self.loop), leave))

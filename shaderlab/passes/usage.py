@@ -1,0 +1,84 @@
+"""How a function uses its variables: all that `promote` has to know before it starts."""
+
+from collections import defaultdict
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.nodes import Function, Node, Region, Storage, Temp, Value, Variable
+from shaderlab.ir.walk import STRUCTURED, written_variables
+
+
+class Usage:
+    """Times count the starts and ends of branches and loops, in the order of the text."""
+
+    def __init__(self, function: Function) -> None:
+        self.written = written_variables(function.body)
+        self.stored: set[Variable] = set()
+        self.partly_stored: set[Variable] = set()
+        self.stored_by_index: set[Variable] = set()
+        self.loaded_by_index: set[Variable] = set()
+        self.stored_before_the_end: set[Variable] = set()
+        self.stored_in: dict[Temp, Variable] = {}
+        """The first variable that each temp becomes the value of."""
+        self._last_read: dict[Variable, int] = defaultdict(int)
+        self._times: dict[Node, tuple[int, int]] = {}
+        self._now = 1
+        self._survey(function.body)
+
+    def is_read(self, variable: Variable) -> bool:
+        return self._last_read[variable] > 0
+
+    def wanted_after(self, node: Node) -> list[Variable]:
+        """The variables that the node may change, and that may be read once it is over."""
+        return self._read_since(node, self._times[node][1])
+
+    def wanted_within(self, node: Node) -> list[Variable]:
+        """Likewise, but also those that only the node itself may read."""
+        return self._read_since(node, self._times[node][0])
+
+    def _read_since(self, node: Node, time: int) -> list[Variable]:
+        return [
+            variable
+            for variable in self.written[node]
+            if self._last_read[variable] >= time or variable.storage is Storage.OUTPUT
+        ]
+
+    def _survey(self, region: Region) -> None:
+        for node in region.nodes:
+            if type(node) is ir.Load:
+                self._last_read[node.variable] = self._now
+                if node.args and _is_computed(node.args):
+                    self.loaded_by_index.add(node.variable)
+            elif type(node) is ir.Store:
+                self._store(node, region)
+            elif type(node) is ir.Declare:
+                if node.args and type(value := node.args[0]) is Temp:
+                    self.stored_in.setdefault(value, node.variable)
+            elif type(node) in STRUCTURED:
+                self._structure(node)
+
+    def _store(self, node: ir.Store, region: Region) -> None:
+        variable, value = node.variable, node.args[0]
+        self.stored.add(variable)
+        if type(region.nodes[-1]) is not ir.Return:
+            self.stored_before_the_end.add(variable)
+        if node.swizzle or len(node.args) > 1:
+            self.partly_stored.add(variable)
+            if _is_computed(node.args[1:]):
+                self.stored_by_index.add(variable)
+        elif type(value) is Temp:
+            self.stored_in.setdefault(value, variable)
+
+    def _structure(self, node: Node) -> None:
+        start = self._now = self._now + 1
+        for region in node.regions:
+            self._survey(region)
+        if type(node) is ir.Loop:
+            # What a loop reads anywhere, it may read again after all else in it.
+            for variable in self._read_since(node, start):
+                self._last_read[variable] = self._now
+        self._now += 1
+        self._times[node] = start, self._now
+
+
+def _is_computed(indices: tuple[Value, ...]) -> bool:
+    return Temp in map(type, indices)
