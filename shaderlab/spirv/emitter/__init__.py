@@ -1,0 +1,1 @@
+"""From the IR to SPIR-V. Start reading in `module`, and go on with `control`."""

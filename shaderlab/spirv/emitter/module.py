@@ -1,0 +1,143 @@
+"""Writes a whole module: its functions first, then everything that they turned out to need."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from shaderlab.ir.nodes import Builtin, Conventions, Function, Module, Storage, Temp, Variable
+from shaderlab.source import NOWHERE
+from shaderlab.spirv import grammar, notes
+from shaderlab.spirv.emitter import images, memory
+from shaderlab.spirv.emitter.code import Code, Shared
+from shaderlab.spirv.emitter.control import Control
+from shaderlab.spirv.emitter.declarations import Declarations, check_length
+from shaderlab.spirv.emitter.initializers import copy_members
+from shaderlab.spirv.emitter.interface import Interface, Place
+from shaderlab.spirv.emitter.zeroing import read_before_written
+from shaderlab.spirv.instructions import Header, Instruction, pack_string
+from shaderlab.spirv.listing import Spirv
+from shaderlab.types import BOOL, VOID, Array, Matrix, Sampler, Scalar, Type, Vector
+
+_ES_VERSIONS = (100, 300, 310, 320)
+
+
+def emit(module: Module) -> Spirv:
+    """The module as SPIR-V 1.0, for Vulkan."""
+    declarations, zeroed = Declarations(), read_before_written(module)
+    members = {
+        variable: replace(variable, initializer=None) if variable.initializer else variable
+        for variable in module.variables
+        if variable.storage is Storage.UNIFORM and not isinstance(variable.type, Sampler)
+    }
+    interface = Interface(declarations, module.variables, list(members.values()), zeroed)
+    ordered = (module.entry, *module.functions[:-1])
+    functions = {function.name: (declarations.new_id(), function) for function in ordered}
+    shared = Shared(declarations, interface, zeroed, functions)
+    code = _entry_point(shared, module, members)
+    for function in ordered[1:]:
+        code += _function(shared, function)
+    code += _helpers(shared)
+    interface.declare_unused()
+    preamble = [*_preamble(shared, module), *declarations.names, *declarations.decorations]
+    return Spirv(Header(declarations.new_id()), [*preamble, *declarations.globals, *code])
+
+
+def _entry_point(
+    shared: Shared, module: Module, members: Mapping[Variable, Variable]
+) -> list[Instruction]:
+    code = Code(shared, module.entry.origin)
+    code.open_function(shared.functions[module.entry.name][0], "main", VOID)
+    if copied := {uniform: member for uniform, member in members.items() if uniform is not member}:
+        flag, declarations = Temp(BOOL, notes.ZERO_IS_A_VALUE), shared.declarations
+        why = "While this is false, a uniform that is all zeros counts as not set."
+        code.define(flag, declarations.add("SpecConstantFalse", declarations.type(BOOL), why=why))
+        declarations.decorate(code.id(flag), "SpecId", 0)
+        Control(code).run(copy_members(copied, flag), None)
+    for variable in module.variables:
+        if variable.storage is Storage.OUTPUT:
+            code.origin = variable.origin
+            memory.initialize(code, variable)
+    return _finish(code, module.entry)
+
+
+def _function(shared: Shared, function: Function) -> list[Instruction]:
+    """As in glslang, every parameter is a pointer."""
+    code, declarations = Code(shared, function.origin), shared.declarations
+    types = [
+        declarations.texture_pointer(parameter.type)
+        if isinstance(parameter.type, Sampler)
+        else declarations.pointer("Function", declarations.type(parameter.type))
+        for parameter in function.parameters
+    ]
+    signature = "".join(f"{_mangled(parameter.type)};" for parameter in function.parameters)
+    name = f"{function.name.partition('(')[0]}({signature}"
+    pointers = code.open_function(shared.functions[function.name][0], name, function.result, *types)
+    for parameter, pointer in zip(function.parameters, pointers, strict=True):
+        code.origin = parameter.origin
+        code.places[parameter] = Place(pointer, "Function")
+        code.describe(pointer, parameter.name, parameter.relaxed)
+        if parameter.storage is Storage.OUT:
+            memory.initialize(code, parameter)
+    return _finish(code, function)
+
+
+def _finish(code: Code, function: Function) -> list[Instruction]:
+    Control(code).run(function.body.nodes, None)
+    code.origin = function.origin
+    return code.close_function()
+
+
+def _mangled(type: Type) -> str:
+    """A type as glslang spells it in the name of a function: `vf3` for a vector of three floats."""
+    match type:
+        case Scalar():
+            return f"{type.value[0]}1"
+        case Vector():
+            return f"v{type.scalar.value[0]}{type.size}"
+        case Matrix():
+            return f"mf{type.columns}{type.rows}"
+        case Array():
+            return f"{_mangled(type.element)}[{type.length}]"
+    return str(type)
+
+
+def _helpers(shared: Shared) -> Iterator[Instruction]:
+    for child, id in shared.helpers.items():
+        code = Code(shared, NOWHERE)
+        if child:
+            images.define_eval(code, id, child)
+        else:
+            code.open_function(id, "@discard(", VOID)
+            code.end_block("Kill")
+        yield from code.close_function()
+
+
+def _preamble(shared: Shared, module: Module) -> Iterator[Instruction]:
+    def line(op: str, *operands: int) -> Instruction:
+        return Instruction(op, 0, 0, check_length(operands, NOWHERE))
+
+    value, entry = grammar.value_of, shared.functions[module.entry.name][0]
+    pipeline = shared.interface.pipeline
+    for capability in shared.declarations.capabilities:
+        yield line("Capability", value("Capability", capability))
+    yield Instruction("ExtInstImport", 0, shared.declarations.glsl, pack_string(grammar.GLSL))
+    yield line("MemoryModel", value("AddressingModel", "Logical"), value("MemoryModel", "GLSL450"))
+    connected = [shared.interface.place(variable).pointer for variable in pipeline]
+    yield line(
+        "EntryPoint", value("ExecutionModel", "Fragment"), entry, *pack_string("main"), *connected
+    )
+    yield line("ExecutionMode", entry, value("ExecutionMode", "OriginUpperLeft"))
+    if any(variable.builtin is Builtin.FRAG_DEPTH for variable in pipeline):
+        yield line("ExecutionMode", entry, value("ExecutionMode", "DepthReplacing"))
+    yield line(
+        "Source", value("SourceLanguage", _language(module.conventions)), module.conventions.version
+    )
+    given = [v for v in module.variables if v.storage in (Storage.UNIFORM, Storage.INPUT)]
+    for note in notes.describe(module.conventions, given):
+        yield line("SourceExtension", *pack_string(note))
+
+
+def _language(conventions: Conventions) -> str:
+    """The reader takes y to point up in GLSL and ESSL, and down in all other languages."""
+    if conventions.y_down:
+        return "HLSL" if conventions.language == "hlsl" else "Unknown"
+    return "ESSL" if conventions.version in _ES_VERSIONS else "GLSL"

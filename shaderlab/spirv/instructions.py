@@ -1,0 +1,61 @@
+"""A SPIR-V module as it is stored: a header, then a flat list of instructions made of words."""
+
+import struct
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from shaderlab.ir.nodes import Builtin, Hint
+from shaderlab.source import NOWHERE, CompileError, Diagnostic, Origin
+
+MAX_WORDS = 0xFFFF
+"""An instruction counts its own words in 16 bits."""
+
+# SPIR-V's names for things in the IR. The emitter reads these forward, and the reader backward.
+BUILTINS = {
+    Builtin.FRAG_COORD: "FragCoord",
+    Builtin.FRONT_FACING: "FrontFacing",
+    Builtin.POINT_COORD: "PointCoord",
+    Builtin.FRAG_DEPTH: "FragDepth",
+}
+LOOP_HINTS = {Hint.UNROLL: "Unroll", Hint.DONT_UNROLL: "DontUnroll"}
+SELECTION_HINTS = {Hint.FLATTEN: "Flatten", Hint.DONT_FLATTEN: "DontFlatten"}
+
+
+class Header(NamedTuple):
+    bound: int
+    """Every id is below this."""
+    version: int = 0x0001_0000
+    generator: int = 0
+    schema: int = 0
+
+
+class Instruction(NamedTuple):
+    """`type` and `result` are ids, or 0 where the opcode has none. `operands` are raw words."""
+
+    op: str
+    type: int
+    result: int
+    operands: tuple[int, ...]
+    origin: Origin = NOWHERE
+    explanation: str = ""
+    """Why it is there, if there is more to say than what its opcode does."""
+
+
+def refusal(message: str, origin: Origin = NOWHERE, hint: str | None = None) -> CompileError:
+    return CompileError(Diagnostic(message, origin, hint=hint))
+
+
+def pack_string(text: str) -> tuple[int, ...]:
+    """UTF-8, then zeros up to the end of a word. There is always at least one."""
+    data = text.encode(errors="replace")
+    count = len(data) // 4 + 1
+    return struct.unpack(f"<{count}I", data.ljust(4 * count, b"\0"))
+
+
+def string_bytes(words: Sequence[int]) -> bytes:
+    """The string that these words start with."""
+    return struct.pack(f"<{len(words)}I", *words).partition(b"\0")[0]
+
+
+def unpack_string(words: Sequence[int]) -> str:
+    return string_bytes(words).decode(errors="replace")

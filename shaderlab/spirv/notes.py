@@ -1,0 +1,98 @@
+"""What a picture depends on that SPIR-V has no instruction for.
+
+Each fact is the text of an `OpSourceExtension`, which drivers ignore and our reader understands:
+
+    OpSourceExtension "shaderlab alpha = premultiplied"
+    OpSourceExtension "shaderlab initializer of radius = 0.25"
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from shaderlab.ir.nodes import Alpha, Builtin, Conventions, Variable
+from shaderlab.ops import Constant
+from shaderlab.spirv.literals import WORD, NumberType, format_number, parse_number
+from shaderlab.types import BOOL, FLOAT, INT, UINT, Dimension, slot_scalars
+
+ZERO_IS_A_VALUE = "@zeroIsAValue"
+"""Until this specialisation constant is true, a uniform that is all zeros has its initialiser."""
+
+CHILDREN = (Dimension.SHADER, Dimension.COLOR_FILTER, Dimension.BLENDER)
+"""A child of an SkSL effect is a texture whose pointer type has the name of one of these."""
+
+COLOR_INPUTS = (Builtin.SRC_COLOR, Builtin.DST_COLOR)
+
+_NOTE = re.compile(r"shaderlab (\w+)(?: of (.+))? = (.*)", re.DOTALL)
+_NUMBERS = {FLOAT: NumberType(True, 32), INT: NumberType(False, 32), UINT: WORD, BOOL: WORD}
+_NUMBERS_IN_A_NOTE = 4096
+
+
+def eval_name(child: Dimension) -> str:
+    """The function that stands for `child.eval`."""
+    return f"@{child.value}.eval("
+
+
+def describe(conventions: Conventions, variables: Iterable[Variable]) -> Iterator[str]:
+    if conventions.y_down and conventions.language != "hlsl":
+        yield f"shaderlab language = {conventions.language}"
+    if conventions.alpha is not Alpha.STRAIGHT:
+        yield f"shaderlab alpha = {conventions.alpha.value}"
+    for variable in variables:
+        for key, value in _facts(variable):
+            yield f"shaderlab {key} of {variable.name} = {value}"
+
+
+def _facts(variable: Variable) -> Iterator[tuple[str, str]]:
+    if variable.semantic:
+        yield "semantic", variable.semantic
+    if variable.is_color:
+        yield "layout", "color"
+    if variable.builtin and variable.builtin in COLOR_INPUTS:
+        yield "builtin", variable.builtin.value
+    if variable.initializer:
+        numbers = [
+            format_number(_NUMBERS[scalar], [bits & 1 if scalar is BOOL else bits])
+            for scalar, bits in zip(
+                slot_scalars(variable.type), variable.initializer.bits, strict=True
+            )
+        ]
+        for start in range(0, len(numbers), _NUMBERS_IN_A_NOTE):
+            yield "initializer", " ".join(numbers[start : start + _NUMBERS_IN_A_NOTE])
+
+
+class Notes:
+    """The facts in a module. One that makes no sense is ignored, as a comment would be."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._facts: dict[tuple[str, str], list[str]] = {}
+        for key, subject, value in (m.groups("") for m in map(_NOTE.fullmatch, texts) if m):
+            self._facts.setdefault((key, subject), []).append(value)
+
+    def _get(self, key: str, subject: str = "") -> str:
+        return " ".join(self._facts.get((key, subject), ()))
+
+    def conventions(self, known: Conventions) -> Conventions:
+        alpha = {alpha.value: alpha for alpha in Alpha}.get(self._get("alpha"), known.alpha)
+        return replace(known, language=self._get("language") or known.language, alpha=alpha)
+
+    def restore(self, variable: Variable) -> Variable:
+        """A uniform or input, with all that `describe` said of it."""
+        roles = {builtin.value: builtin for builtin in COLOR_INPUTS}
+        return replace(
+            variable,
+            semantic=self._get("semantic", variable.name) or variable.semantic,
+            is_color=self._get("layout", variable.name) == "color",
+            builtin=roles.get(self._get("builtin", variable.name), variable.builtin),
+            initializer=self._initializer(variable),
+        )
+
+    def _initializer(self, variable: Variable) -> Constant | None:
+        if not (texts := self._get("initializer", variable.name).split()):
+            return None
+        pairs = zip(slot_scalars(variable.type), texts, strict=True)
+        try:
+            bits = [parse_number(_NUMBERS[scalar], text)[0] for scalar, text in pairs]
+        except ValueError:
+            return None
+        return Constant.of(variable.type, Constant(variable.type, tuple(bits)).numbers)

@@ -1,0 +1,71 @@
+"""Writes shaderlab/spirv/grammar.json from Khronos's machine-readable SPIR-V grammar.
+
+    python tools/spirv_grammar.py [FOLDER]
+
+FOLDER is `include/spirv` in SPIRV-Headers. The default is where Debian's spirv-headers puts it.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+HEADERS = Path("/usr/include/spirv")
+TARGET = Path(__file__).parents[1] / "shaderlab" / "spirv" / "grammar.json"
+
+# Every operand of the instructions in these sets is an id, so their names are all that we need.
+EXTENDED_SETS = {
+    "GLSL.std.450": "glsl.std.450",
+    "NonSemantic.DebugPrintf": "nonsemantic.debugprintf",
+    "NonSemantic.Shader.DebugInfo.100": "nonsemantic.shader.debuginfo.100",
+    "SPV_AMD_gcn_shader": "spv-amd-gcn-shader",
+    "SPV_AMD_shader_ballot": "spv-amd-shader-ballot",
+    "SPV_AMD_shader_explicit_vertex_parameter": "spv-amd-shader-explicit-vertex-parameter",
+    "SPV_AMD_shader_trinary_minmax": "spv-amd-shader-trinary-minmax",
+}
+
+
+def tables(headers: Path) -> dict[str, Any]:
+    def load(name: str) -> Any:
+        return json.loads((headers / "unified1" / f"{name}.grammar.json").read_bytes())
+
+    core = load("spirv.core")
+    kinds = core["operand_kinds"]
+    tools = ElementTree.parse(headers / "spir-v.xml").findall("ids[@type='vendor']/id")
+    return {
+        "notice": core["copyright"],
+        "version": [core["major_version"], core["minor_version"], core["revision"]],
+        "opcodes": {
+            entry["opname"].removeprefix("Op"): _entry(entry["opcode"], entry.get("operands", []))
+            for entry in sorted(core["instructions"], key=lambda e: (e["opcode"], e["opname"]))
+        },
+        "enums": {kind["kind"]: _enumerants(kind) for kind in kinds if "enumerants" in kind},
+        "masks": [kind["kind"] for kind in kinds if kind["category"] == "BitEnum"],
+        "pairs": {kind["kind"]: kind["bases"] for kind in kinds if "bases" in kind},
+        "extended": {
+            name: {e["opname"]: e["opcode"] for e in load(f"extinst.{file}")["instructions"]}
+            for name, file in EXTENDED_SETS.items()
+        },
+        "generators": {
+            tool.attrib["value"]: " ".join(filter(None, (tool.get("vendor"), tool.get("tool"))))
+            for tool in tools
+        },
+    }
+
+
+def _entry(number: int, operands: list[dict[str, str]]) -> str:
+    """A number, then the kinds of operand that follow it, as in `61 IdRef MemoryAccess?`."""
+    return " ".join([str(number), *(o["kind"] + o.get("quantifier", "") for o in operands)])
+
+
+def _enumerants(kind: dict[str, Any]) -> dict[str, str]:
+    return {
+        entry["enumerant"]: _entry(int(str(entry["value"]), 0), entry.get("parameters", []))
+        for entry in kind["enumerants"]
+    }
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else HEADERS
+    TARGET.write_text(json.dumps(tables(folder), indent=0) + "\n", encoding="utf-8", newline="\n")
