@@ -43,7 +43,8 @@ def runs(program: Program) -> list[Run]:
             continue
         if isinstance(last := ops[run.end - 1], Branch):
             run.branch, run.taken = last, found[program.labels[last.label]]
-        if run.branch is None or run.branch.when is not When.ALWAYS:
+        jumps = run.branch and run.branch.when is When.ALWAYS
+        if not jumps and run.taken is not found[run.end]:
             run.following = found[run.end]
     order = _reverse_postorder(Run(0, 0, following=found[0]))
     for rank, run in enumerate(order):

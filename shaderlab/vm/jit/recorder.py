@@ -134,28 +134,36 @@ class _Recorder:
             results = [pack_bytes(colour)] if self.variant.as_bytes else colour
             graph.results = cast(tuple[Node, ...], tuple(results))
             return
-        ways = [(run.following, False)]
-        if run.branch:
-            objectors = cast(Node, machine.objectors(run.branch))
-            ways.insert(run.branch.when is not When.ANY_ACTIVE, (run.taken, True))
-            known = graph.known(objectors)
-            # With one way into a tangled loop ruled out, we would come to its blocks out of order.
-            if known is None or (self.tangled and run.following):
-                block.test = graph.pure(Kind.ANY, BOOL, (objectors,))
-            else:
-                del ways[known]
-        block.targets = [block] * len(ways)
-        slots, closes_loop = machine.slots, run.end - 1 in self.depths
-        active = cast(Node, machine.active) if closes_loop else None
-        for number, (target, taken) in enumerate(ways):
-            assert target is not None
-            edge = _Edge(block, number, slots.copy() if number else slots)
-            if taken and active is not None:
-                edge = self._through_turn(edge, Turn(run.end - 1, self.depths[run.end - 1], active))
+        targets = self._choose(run)
+        block.targets = [block] * len(targets)  # until each target's block is made
+        branch = run.end - 1
+        closes_loop = run.branch and branch in self.depths
+        turn = (
+            Turn(branch, self.depths[branch], cast(Node, machine.active)) if closes_loop else None
+        )
+        for number, target in enumerate(targets):
+            edge = _Edge(block, number, machine.slots.copy() if number else machine.slots)
+            if turn and target is run.taken:
+                edge = self._through_turn(edge, turn)
             if target.rank > run.rank:
                 self.edges[target].append(edge)
             else:
                 self._connect(edge, *self.headers[target])
+
+    def _choose(self, run: Run) -> list[Run]:
+        """Where a run can go. If that is two places, the block gets the test that picks one."""
+        targets = run.targets
+        if run.branch is None or len(targets) == 1:
+            return targets
+        if run.branch.when is not When.ANY_ACTIVE:
+            targets.reverse()
+        objectors = cast(Node, self.machine.objectors(run.branch))
+        known = self.graph.known(objectors)
+        # With one way into a tangled loop ruled out, we would come to its blocks out of order.
+        if known is not None and not self.tangled:
+            return [targets[not known]]
+        self.graph.block.test = self.graph.pure(Kind.ANY, BOOL, (objectors,))
+        return targets
 
     def _through_turn(self, edge: _Edge, turn: Turn) -> _Edge:
         block = Block(f"turn{turn.branch}", edge.source, edge.source.loop, turn=turn)
