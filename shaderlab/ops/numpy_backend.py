@@ -40,14 +40,21 @@ def _select(mask: Any, yes: Any, no: Any) -> Any:
     if yes.dtype.kind == "b":
         return (yes & mask) | (no & ~mask)
     base = no.view(np.int32)
+    if base.ndim == 0 and base == 0:
+        return (yes.view(np.int32) * mask.view(np.int8)).view(yes.dtype)
     return (((yes.view(np.int32) ^ base) * mask.view(np.int8)) ^ base).view(yes.dtype)
 
 
-def _extreme(a: Any, b: Any, beats: np.ufunc, quick: np.ufunc) -> Any:
-    """`a` if it beats `b`, else `b`. NumPy's own differs from that only on NaNs and two zeros."""
-    if a.dtype.kind != "f" or (a.ndim == 0 and abs(a) > 0):
-        return quick(a, b)
-    return _select(beats(a, b), a, b)
+def _extreme(a: Any, b: Any, lowest: bool) -> Any:
+    """`a` if it beats `b`, else `b`. NumPy's own differ from that only on NaNs and two zeros."""
+    if a.dtype.kind != "f":
+        return np.minimum(a, b) if lowest else np.maximum(a, b)
+    if a.ndim != b.ndim and abs(bound := a if b.ndim else b) > 0:
+        values = b if b.ndim else a
+        clipped = values.clip(-np.inf, bound) if lowest else values.clip(bound, np.inf)
+        if values is b or not np.isnan(clipped.max()):
+            return clipped
+    return _select(a < b if lowest else a > b, a, b)
 
 
 def _logical(a: Any, b: Any, bitwise: np.ufunc, neutral: bool) -> Any:
@@ -80,8 +87,8 @@ _FUNCTIONS: dict[Primitive, Callable[..., Any]] = {
     Primitive.DIV: _divide,
     Primitive.NEG: np.negative,
     Primitive.ABS: np.abs,
-    Primitive.MIN: partial(_extreme, beats=np.less, quick=np.minimum),
-    Primitive.MAX: partial(_extreme, beats=np.greater, quick=np.maximum),
+    Primitive.MIN: partial(_extreme, lowest=True),
+    Primitive.MAX: partial(_extreme, lowest=False),
     Primitive.SQRT: np.sqrt,
     Primitive.FLOOR: np.floor,
     Primitive.CEIL: np.ceil,
@@ -119,7 +126,11 @@ class NumpyBackend:
         return Lane(self, result, data)
 
     def known(self, mask: Lane) -> bool | None:
-        return None if mask.data.ndim else bool(mask.data)
+        data = mask.data
+        if not data.ndim:
+            return bool(data)
+        first = data.item(0)
+        return first if (data.all() if first else not data.any()) else None
 
     def lane(self, data: Any) -> Lane:
         """Wrap an array or NumPy scalar whose dtype is one of `DTYPES`."""

@@ -10,10 +10,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from shaderlab.ops.lanes import TRUE, Lane
+from shaderlab.ops.lanes import Lane
 from shaderlab.ops.numpy_backend import NUMPY, NumpyMemory
 from shaderlab.raster.program import Branch, Program, Slots, When
-from shaderlab.types import BOOL, UINT
+from shaderlab.types import UINT
 from shaderlab.vm.frame import Frame, Tile, Words
 from shaderlab.vm.loops import DEFAULT_TIMEOUT, alarm_level, backward_branches, endless_loop
 from shaderlab.vm.machine import Machine
@@ -98,8 +98,9 @@ class Interpreter(Machine):
 
     def _combine_masks(self) -> Lane:
         active = super()._combine_masks()
-        # While all lanes are on, a masked copy is a plain one, and scalars stay scalars.
-        return NUMPY.constant(BOOL, TRUE) if active.data.all() else active
+        # While all lanes agree, the ops that ask need not look at each of them again.
+        known = NUMPY.known(active)
+        return active if known is None else active.like(known)
 
     def read_indirect(self, source: Slots, offset: Lane, count: int) -> list[Lane]:
         if offset.data.ndim:
