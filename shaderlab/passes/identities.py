@@ -10,9 +10,9 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from shaderlab.ir.nodes import Compute, Node, Temp, Value
 from shaderlab.ops import Constant
 from shaderlab.ops.lanes import TRUE, to_bits
-from shaderlab.ir.nodes import Compute, Node, Temp, Value
 from shaderlab.types import BOOL, FLOAT, UINT, Scalar, scalar_of
 
 Definitions = Mapping[Temp, Node]

@@ -23,7 +23,7 @@ def inline(module: Module) -> Module:
     """Replaces every call by a copy of the function's body."""
     if len(module.functions) == 1:
         return module
-    _refuse_if_too_large(module)
+    refuse_if_too_large(module)
     return replace(module, functions=(_Inliner(module).function(module.entry),))
 
 
@@ -32,7 +32,7 @@ class _Size(NamedTuple):
     depth: int
 
 
-def _refuse_if_too_large(module: Module) -> None:
+def refuse_if_too_large(module: Module) -> None:
     """Thirty functions that each call the one before twice make a billion copies: count first."""
     sizes: dict[str, _Size] = {}
 

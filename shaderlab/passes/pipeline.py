@@ -53,7 +53,7 @@ def without(*names: str) -> tuple[str, ...]:
 def run_passes(module: Module, passes: Iterable[str | Pass] = DEFAULT) -> Passes:
     """Each pass is a name in `PASSES` or a function. The verifier runs after the latter."""
     first, runs = module, []
-    for name, function in [_find(entry) for entry in _listed(passes)]:
+    for name, function in check_passes(passes):
         with listen() as journal:
             result = function(module)
         if function not in PASSES.values():
@@ -64,10 +64,11 @@ def run_passes(module: Module, passes: Iterable[str | Pass] = DEFAULT) -> Passes
     return Passes(first, runs)
 
 
-def _listed(passes: Iterable[str | Pass]) -> Iterable[str | Pass]:
+def check_passes(passes: Iterable[str | Pass]) -> list[tuple[str, Pass]]:
+    """The name and function of each pass, or a `CompileError` if there is no such pass."""
     if isinstance(passes, str) or not isinstance(passes, Iterable):
         raise CompileError(Diagnostic("`passes` must be a list of names and functions"))
-    return passes
+    return [_find(entry) for entry in passes]
 
 
 def _find(entry: str | Pass) -> tuple[str, Pass]:

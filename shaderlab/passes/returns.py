@@ -19,7 +19,7 @@ def single_exit(body: Region, results: Sequence[Temp]) -> Region | None:
 
 
 def with_else_arms(body: Region, most: int) -> Region:
-    """Make up to `most` early returns late: `if (c) return a; rest` is `if (c) return a; else rest`."""
+    """Make up to `most` early returns late, by moving what follows each into an `else`."""
     for position, node in enumerate(body.nodes if most else ()):
         if type(node) is not ir.If or node.results:
             continue

@@ -26,7 +26,7 @@ SMALL_ARRAY_SLOTS = 64
 
 
 def unroll_loops(module: Module) -> Module:
-    """Replaces short counted loops, and those marked for it, by a copy of the body for each trip."""
+    """Writes out each trip of a short counted loop, or of one that is marked for it."""
     return _Unroller().module(module)
 
 
