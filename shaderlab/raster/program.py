@@ -49,6 +49,13 @@ class Slots(NamedTuple):
     def part(self, offset: int, size: int = 1) -> Slots:
         return Slots(self.space, self.start + offset, size)
 
+    @property
+    def end(self) -> int:
+        return self.start + self.size
+
+    def overlaps(self, other: Slots) -> bool:
+        return self.space is other.space and self.start < other.end and other.start < self.end
+
 
 COND_MASK, LOOP_MASK, RET_MASK, DISCARDED = (Slots(Space.MASK, start) for start in range(4))
 SRC, DST, DEVICE = (Slots(space, 0, 4) for space in (Space.SRC, Space.DST, Space.DEVICE))
@@ -235,6 +242,8 @@ class Program:
     unwritten: Mapping[int, Slots] = field(default_factory=dict)
     """The ops that zero a variable which is declared without a value, and its slots."""
     conventions: Conventions = field(default_factory=Conventions)
+    index_checks: Mapping[int, tuple[Slots, int]] = field(default_factory=dict)
+    """Before this op runs, this slot holds an index that should be, unsigned, below this length."""
 
     @cached_property
     def labels(self) -> dict[int, int]:

@@ -1,0 +1,160 @@
+"""The list of ops being written, with its temp stack, labels and statements."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from shaderlab.raster import peepholes
+from shaderlab.raster.lowering.storage import check_size
+from shaderlab.raster.program import (
+    Branch,
+    Copy,
+    Instruction,
+    Label,
+    MaskAction,
+    MaskOp,
+    Program,
+    Slots,
+    Space,
+    Splat,
+    StackRewind,
+    Statement,
+    When,
+)
+from shaderlab.source import Origin
+
+_RUN = 4
+_LONGEST_CUT = 16
+"""As in Skia, copies move four slots at a time. Past a matrix's size, one op moves them all."""
+
+
+class Code:
+    def __init__(self, with_peepholes: bool) -> None:
+        self.ops: list[Instruction] = []
+        self.top = 0
+        """The depth of the temp stack. It is known here, so a pop costs no op."""
+        self.peak = 0
+        self.unwritten: list[int] = []
+        self.index_checks: dict[int, tuple[Slots, int]] = {}
+        self.open_statements: list[int] = []
+        self._with_peepholes = with_peepholes
+        self._floor = 0
+        self._statements: list[Statement] = []
+        self._labels = 0
+        self._branches_to: Counter[int] = Counter()
+
+    def emit(self, op: Instruction) -> None:
+        if self._with_peepholes:
+            peepholes.append(self.ops, op, self._floor)
+        else:
+            self.ops.append(op)
+
+    def fence(self) -> int:
+        """Keep peepholes from changing the ops so far, and return how many there are."""
+        self._floor = len(self.ops)
+        return self._floor
+
+    def grow(self, size: int, origin: Origin) -> Slots:
+        """Make room on the stack."""
+        self.top += size
+        if self.top > self.peak:
+            self.peak = self.top
+            check_size(self.peak, origin)
+        return Slots(Space.TEMP, self.top - size, size)
+
+    def push(self, source: Slots, origin: Origin) -> Slots:
+        to = self.grow(source.size, origin)
+        self.emit(Copy(to, source, origin=origin))
+        return to
+
+    def pop(self, to: Slots, origin: Origin, masked: bool = False) -> None:
+        self.top -= to.size
+        self.emit(Copy(to, Slots(Space.TEMP, self.top, to.size), masked, origin=origin))
+
+    def mask(
+        self, action: MaskAction, origin: Origin, at: Slots | None = None, bits: int = 0
+    ) -> None:
+        self.emit(MaskOp(action, at, bits, origin=origin))
+
+    def new_label(self) -> int:
+        self._labels += 1
+        return self._labels - 1
+
+    def branch(
+        self, when: When, label: int, origin: Origin, at: Slots | None = None, bits: int = 0
+    ) -> None:
+        last = self.ops[-1]
+        if type(last) is not Branch or last.when is not When.ALWAYS:
+            self._branches_to[label] += 1
+            self.ops.append(Branch(when, label, at, bits, origin=origin))
+
+    def branch_back(
+        self, when: When, label: int, origin: Origin, at: Slots | None = None, bits: int = 0
+    ) -> None:
+        self.ops += StackRewind(origin=origin), Branch(when, label, at, bits, origin=origin)
+
+    def land(self, label: int, origin: Origin) -> None:
+        """Place a label for the branches so far, if there are any."""
+        if self._with_peepholes and self._branches_to[label]:
+            self._branches_to[label] -= peepholes.drop_branches(self.ops, label, self._floor)
+        if self._branches_to[label]:
+            self.place(label, origin)
+
+    def place(self, label: int, origin: Origin) -> None:
+        if self._statements and self._statements[-1].start == len(self.ops):
+            # Branches must not count as runs of that statement, so it gets a label of its own.
+            self.ops.append(Label(self.new_label(), origin=self._statements[-1].origin))
+        self.ops.append(Label(label, origin=origin))
+
+    def begin_statement(self, origin: Origin) -> None:
+        self.open_statements.append(len(self._statements))
+        self._statements.append(Statement(origin, self.fence(), 0))
+
+    def end_statements(self, leaving: int) -> None:
+        while len(self.open_statements) > leaving:
+            index = self.open_statements.pop()
+            origin, start, _ = self._statements[index]
+            self._statements[index] = Statement(origin, start, self.fence())
+
+    def finish(self, program: Program) -> Program:
+        """Put the ops in a program that has all else."""
+        ops: list[Instruction] = []
+        moved = []
+        for op in self.ops:
+            moved.append(len(ops))
+            if (type(op) is Copy or type(op) is Splat) and _RUN < op.to.size <= _LONGEST_CUT:
+                ops += _in_runs(op)
+            else:
+                ops.append(op)
+        moved.append(len(ops))
+        return replace(
+            program,
+            instructions=tuple(ops),
+            sizes={**program.sizes, Space.TEMP: self.peak},
+            statements=tuple(
+                [
+                    Statement(origin, moved[start], moved[end])
+                    for origin, start, end in self._statements
+                ]
+            ),
+            unwritten={
+                position: op.to
+                for at in self.unwritten
+                for position, op in enumerate(ops[moved[at] : moved[at + 1]], moved[at])
+                if isinstance(op, Splat)
+            },
+            index_checks={moved[at]: check for at, check in self.index_checks.items()},
+        )
+
+
+def _in_runs(op: Copy | Splat) -> Iterator[Instruction]:
+    offsets = range(0, op.to.size, _RUN)
+    is_upward = isinstance(op, Copy) and op.to.overlaps(op.source) and op.to.start > op.source.start
+    for offset in reversed(offsets) if is_upward else offsets:
+        to = op.to.part(offset, min(_RUN, op.to.size - offset))
+        if isinstance(op, Copy):
+            yield Copy(to, op.source.part(offset, to.size), op.masked, origin=op.origin)
+        else:
+            yield Splat(to, op.bits, op.scalar, origin=op.origin)

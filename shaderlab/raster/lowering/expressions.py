@@ -1,0 +1,249 @@
+"""Works values out on the temp stack, and moves them between the stack and their slots."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.nodes import Temp, Value, Variable
+from shaderlab.ops import OPS, Constant, Op
+from shaderlab.raster import program as raster
+from shaderlab.raster.lowering.code import Code
+from shaderlab.raster.lowering.schedule import is_run
+from shaderlab.raster.lowering.storage import Allocator, Cell
+from shaderlab.raster.lowering.survey import Step
+from shaderlab.raster.program import Slots, Space
+from shaderlab.source import Origin
+from shaderlab.types import (
+    UINT,
+    Scalar,
+    Type,
+    member_count,
+    member_offset,
+    member_type,
+)
+
+_MIRRORED = {OPS["gt"]: OPS["lt"], OPS["ge"]: OPS["le"]}
+WEIGHT_FIRST = (OPS["mix"], OPS["select"])
+"""Skia stacks the last operand of these beneath the other two."""
+
+
+class _Index(NamedTuple):
+    value: Temp
+    length: int
+    stride: int
+
+
+class _Member(NamedTuple):
+    """All the slots that a path of indices may lead to, and the indices that are not constant."""
+
+    slots: Slots
+    indices: list[_Index]
+
+
+class Expressions:
+    def __init__(self, code: Code, allocator: Allocator) -> None:
+        self.code = code
+        self.allocator = allocator
+        self.variables: dict[Variable, Cell] = {}
+        self.textures: dict[Variable, int] = {}
+        self.ready: dict[Temp, Slots] = {}
+        """The values that lie in slots."""
+        self.deferred: dict[Value, Step] = {}
+        self._view_origins: dict[Temp, Origin] = {}
+
+    def view(self, step: Step) -> None:
+        """Note where a part of a value or variable lies. If the whole is deferred, so is it."""
+        node = step.node
+        result = node.results[0]
+        if type(node) is ir.Load:
+            slots = self.variables[node.variable].slots
+            if step.args:
+                slots = _member(slots, node.variable.type, step.args).slots
+        else:
+            whole = self._locate(step.args[0], node.origin)
+            if whole is None:
+                # A cast that keeps the bits is worked out just as its operand is.
+                is_cast = type(node) is ir.Compute
+                self.deferred[result] = self.deferred[step.args[0]] if is_cast else step
+                return
+            slots = _part(whole, step)
+        self.ready[result] = slots
+        self._view_origins[result] = node.origin
+
+    def push(self, value: Value, origin: Origin) -> Slots:
+        """Put a value on top of the stack. `origin` is that of its user."""
+        if type(value) is Temp:
+            slots = self.ready.get(value)
+            if slots:
+                return self.code.push(slots, self._view_origins.get(value, origin))
+            return self.evaluate(self.deferred[value])
+        assert isinstance(value, Constant)
+        bits = value.bits
+        if bits.count(bits[0]) < len(bits):
+            return self.code.push(self.allocator.immutable(bits, origin), origin)
+        to = self.code.grow(len(bits), origin)
+        self.code.emit(raster.Splat(to, bits[0], first_scalar(value.type), origin=origin))
+        return to
+
+    def evaluate(self, step: Step) -> Slots:
+        """Work out a node's result on top of the stack."""
+        node, code = step.node, self.code
+        to = Slots(Space.TEMP, code.top, node.results[0].type.slots)
+        _EVALUATORS[type(node)](self, node, step, to)
+        code.top = to.start
+        return code.grow(to.size, node.origin)
+
+    def store(self, node: ir.Store, args: Sequence[Value], masked: bool) -> None:
+        code, origin = self.code, node.origin
+        source = self.push(args[0], origin)
+        to, indices = _member(self.variables[node.variable].slots, node.variable.type, args[1:])
+        picks = node.swizzle
+        if indices:
+            offset = self._push_offset(indices, origin)
+            picks = picks or tuple(range(source.size))
+            code.emit(raster.CopyToIndirect(to, picks, source, offset, origin=origin))
+        elif picks and not is_run(picks):
+            code.emit(raster.SwizzleCopy(to.part(0, max(picks) + 1), picks, source, origin=origin))
+        else:
+            code.pop(to.part(picks[0], len(picks)) if picks else to, origin, masked)
+        code.top = source.start
+
+    def reads(self, value: Value) -> Iterator[Slots]:
+        """The slots of other values that pushing this one will read."""
+        pending = [value]
+        while pending:
+            value = pending.pop()
+            if type(value) is Temp:
+                if value in self.ready:
+                    yield self.ready[value]
+                else:
+                    pending += self.deferred[value].args
+
+    def _locate(self, value: Value, origin: Origin) -> Slots | None:
+        if isinstance(value, Constant):
+            return self.allocator.immutable(value.bits, origin)
+        return self.ready.get(value)
+
+    def _compute(self, node: ir.Compute, step: Step, to: Slots) -> None:
+        op, args, origin = node.op, step.args, node.origin
+        if op in _MIRRORED or (op.commutative and type(args[0]) is Constant):
+            op, args = _MIRRORED.get(op, op), args[::-1]
+        operands: tuple[Slots, ...]
+        if op in WEIGHT_FIRST:
+            weight, no, yes = [self.push(arg, origin) for arg in (args[2], args[0], args[1])]
+            operands = (no, yes, weight)
+        else:
+            operands = tuple([self.push(arg, origin) for arg in args])
+        types = tuple([arg.type for arg in args])
+        self.code.emit(raster.Apply(op, types, to, operands, origin=origin))
+
+    def _construct(self, node: ir.Node, step: Step, to: Slots) -> None:
+        for arg in step.args:
+            self.push(arg, node.origin)
+        if self.code.top < to.end:
+            self.code.emit(raster.Shuffle(to, (0,) * to.size, origin=node.origin))
+
+    def _shuffle(self, node: ir.Shuffle, step: Step, to: Slots) -> None:
+        code, picks = self.code, node.picks
+        whole = self._locate(step.args[0], node.origin) if len(step.args) == 1 else None
+        if whole:
+            first = min(picks)
+            picks = tuple([pick - first for pick in picks])
+            code.push(whole.part(first, max(picks) + 1), node.origin)
+        else:
+            for arg in step.args:
+                self.push(arg, node.origin)
+        if picks[0] or not is_run(picks):
+            at = to.part(0, max(to.size, max(picks) + 1))
+            code.emit(raster.Shuffle(at, picks, origin=node.origin))
+
+    def _load(self, node: ir.Load, step: Step, to: Slots) -> None:
+        whole = self.variables[node.variable].slots
+        self._read(_member(whole, node.variable.type, step.args), to, node.origin)
+
+    def _extract(self, node: ir.Extract, step: Step, to: Slots) -> None:
+        composite, *indices = step.args
+        whole = self._locate(composite, node.origin) or self.push(composite, node.origin)
+        self._read(_member(whole, composite.type, indices), to, node.origin)
+
+    def _read(self, member: _Member, to: Slots, origin: Origin) -> None:
+        if member.indices:
+            offset = self._push_offset(member.indices, origin)
+            self.code.emit(raster.CopyFromIndirect(to, member.slots, offset, origin=origin))
+        elif to != member.slots:
+            self.code.emit(raster.Copy(to, member.slots, origin=origin))
+
+    def _insert(self, node: ir.Insert, step: Step, to: Slots) -> None:
+        composite, member, *indices = step.args
+        self.push(composite, node.origin)
+        self.push(member, node.origin)
+        self.code.pop(_member(to, composite.type, indices).slots, node.origin)
+
+    def _sample(self, node: ir.Sample, step: Step, to: Slots) -> None:
+        size = sum(self.push(arg, node.origin).size for arg in step.args)
+        texture, operands = self.textures[node.texture], to.part(0, size)
+        self.code.emit(raster.Sample(node.lookup, texture, to, operands, origin=node.origin))
+
+    def _push_offset(self, indices: Sequence[_Index], origin: Origin) -> Slots:
+        """Clamp each index, scale it, and add them up."""
+        code = self.code
+        offset = Slots(Space.TEMP, code.top)
+        for index in indices:
+            slot = self.push(index.value, origin)
+            code.index_checks[code.fence()] = slot, index.length
+            if index.stride > 1 or len(indices) > 1:  # Otherwise the op's own clamp is enough.
+                self._combine(OPS["min"], self.push(_uint(index.length - 1), origin), origin)
+            if index.stride > 1:
+                self._combine(OPS["mul"], self.push(_uint(index.stride), origin), origin)
+            if slot != offset:
+                self._combine(OPS["add"], slot, origin)
+        return offset
+
+    def _combine(self, op: Op, top: Slots, origin: Origin) -> None:
+        below = top.part(-1)
+        self.code.emit(raster.Apply(op, (UINT, UINT), below, (below, top), origin=origin))
+        self.code.top = top.start
+
+
+def _uint(number: int) -> Constant:
+    return Constant(UINT, (number,))
+
+
+def first_scalar(type: Type) -> Scalar:
+    while not isinstance(type, Scalar):
+        type = member_type(type)
+    return type
+
+
+def _part(whole: Slots, step: Step) -> Slots:
+    node = step.node
+    if type(node) is ir.Shuffle:
+        return whole.part(node.picks[0], len(node.picks))
+    return _member(whole, step.args[0].type, step.args[1:]).slots
+
+
+def _member(whole: Slots, type: Type, path: Sequence[Value]) -> _Member:
+    offset, spread, indices = 0, 0, []
+    for index in path:
+        length, number = member_count(type), 0
+        if isinstance(index, Constant):
+            number = min(index.bits[0], length - 1)
+            offset += member_offset(type, number)
+        elif length > 1:
+            indices.append(_Index(index, length, member_type(type).slots))
+            spread += (length - 1) * indices[-1].stride
+        type = member_type(type, number)
+    return _Member(whole.part(offset, spread + type.slots), indices)
+
+
+_EVALUATORS: dict[type, Callable[[Expressions, Any, Step, Slots], None]] = {
+    ir.Compute: Expressions._compute,
+    ir.Construct: Expressions._construct,
+    ir.Shuffle: Expressions._shuffle,
+    ir.Load: Expressions._load,
+    ir.Extract: Expressions._extract,
+    ir.Insert: Expressions._insert,
+    ir.Sample: Expressions._sample,
+}

@@ -1,0 +1,168 @@
+"""The two ends of a program: binding uniforms, inputs and textures, and handing over the colour."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.nodes import Builtin, Module, Storage, Value, Variable
+from shaderlab.ops import OPS, Constant
+from shaderlab.ops.lanes import TRUE
+from shaderlab.raster.lowering.expressions import Expressions, first_scalar
+from shaderlab.raster.lowering.storage import Cell
+from shaderlab.raster.lowering.survey import Step
+from shaderlab.raster.program import (
+    DEVICE,
+    DST,
+    SRC,
+    Apply,
+    Binding,
+    Copy,
+    MaskAction,
+    Program,
+    Slots,
+    Space,
+)
+from shaderlab.source import Origin, RenderError, nearest
+from shaderlab.types import BOOL, FLOAT, VEC2, Array, Matrix, Sampler, Struct, member_type, vector
+
+_REGISTERS = {Builtin.SRC_COLOR: SRC, Builtin.DST_COLOR: DST}
+
+
+class Interface:
+    def __init__(self, module: Module, steps: Sequence[Step], values: Expressions) -> None:
+        self._module = module
+        self._steps = steps
+        self._values = values
+        self._code = values.code
+        self._uniforms: list[Binding] = []
+        self._inputs: list[Binding] = []
+
+    def begin(self) -> None:
+        """Save what comes in registers, turn the lanes on, and initialise the globals."""
+        code, values = self._code, self._values
+        initial: list[tuple[Variable, Constant]] = []
+        for variable in self._module.variables:
+            if isinstance(variable.type, Sampler):
+                values.textures[variable] = len(values.textures)
+            elif variable.builtin is Builtin.FRAG_COORD:
+                self._receive_position(variable)
+            elif variable.builtin in _REGISTERS:
+                self._inputs.append(Binding(variable, _REGISTERS[variable.builtin]))
+                self._receive(variable, _REGISTERS[variable.builtin])
+            elif variable.builtin is Builtin.FRONT_FACING:
+                self._bind(variable, Space.VALUE, values.allocator.variables)
+                initial.append((variable, Constant(BOOL, (TRUE,))))
+            elif variable.storage is Storage.UNIFORM:
+                self._bind(variable, Space.UNIFORM, self._uniforms)
+            elif variable.storage is Storage.INPUT:
+                self._bind(variable, Space.INPUT, self._inputs)
+            else:
+                self._bind(variable, Space.VALUE, values.allocator.variables)
+                if variable.initializer and any(variable.initializer.bits):
+                    initial.append((variable, variable.initializer))
+        code.mask(MaskAction.INIT, self._module.entry.origin)
+        for variable, value in initial:
+            values.push(value, variable.origin)
+            code.pop(values.variables[variable].slots, variable.origin)
+
+    def end(self, output: str | None) -> Program:
+        """Leave the picture's output in `SRC`, as four floats."""
+        variable = picture_output(self._module, output)
+        origin = variable.origin if variable else self._module.entry.origin
+        self._code.emit(Copy(SRC, self._colour(variable, origin), origin=origin))
+        allocator = self._values.allocator
+        return Program(
+            (),
+            {space: allocator.sizes[space] for space in (Space.VALUE, Space.UNIFORM, Space.INPUT)},
+            tuple(allocator.immutables),
+            tuple(self._uniforms),
+            tuple(self._inputs),
+            tuple(self._values.textures),
+            tuple(allocator.variables),
+            conventions=self._module.conventions,
+        )
+
+    def _bind(self, variable: Variable, space: Space, bindings: list[Binding]) -> Slots:
+        slots = self._values.allocator.take(space, variable.type.slots, variable.origin)
+        self._values.variables[variable] = Cell(slots)
+        bindings.append(Binding(variable, slots))
+        return slots
+
+    def _receive_position(self, variable: Variable) -> None:
+        uses = self._uses(variable)
+        src_is_taken = any(v.builtin is Builtin.SRC_COLOR for v in self._module.variables)
+        if src_is_taken or not all(map(_reads_only_xy, uses)):
+            self._receive(variable, DEVICE)
+        elif uses:
+            self._receive(variable, SRC.part(0, 2))
+
+    def _receive(self, variable: Variable, register: Slots) -> None:
+        """Save a register: straight into a parameter, if that is all that becomes of it."""
+        values = self._values
+        holder = variable if register.size == 4 else replace(variable, type=VEC2)
+        holder = self._only_receiver(variable, register.size) or holder
+        slots = self._bind(holder, Space.VALUE, values.allocator.variables)
+        values.variables[variable] = values.variables[holder]
+        self._code.emit(Copy(slots, register, origin=holder.origin))
+
+    def _uses(self, variable: Variable) -> list[Step]:
+        """The loads of a part of a variable, and the users of loads of all of it."""
+        loads = [s for s in self._steps if type(s.node) is ir.Load and s.node.variable is variable]
+        whole = [load.node.results[0] for load in loads if not load.args]
+        return [load for load in loads if load.args] + self._users(whole)
+
+    def _users(self, temps: Sequence[Value]) -> list[Step]:
+        wanted = set(map(id, temps))
+        return [step for step in self._steps if not wanted.isdisjoint(map(id, step.args))]
+
+    def _only_receiver(self, variable: Variable, size: int) -> Variable | None:
+        uses = self._uses(variable)
+        if len(uses) == 1 and type(uses[0].node) is ir.Shuffle and uses[0].node.picks == (0, 1):
+            uses = self._users(uses[0].node.results)
+        if len(uses) == 1 and type(node := uses[0].node) is ir.Declare and not uses[0].loop:
+            return node.variable if node.variable.type.slots == size else None
+        return None
+
+    def _colour(self, variable: Variable | None, origin: Origin) -> Slots:
+        code, size = self._code, 0
+        if variable:
+            type = variable.type
+            while isinstance(type, Array | Struct | Matrix):
+                type = member_type(type)
+            size, scalar = type.slots, first_scalar(type)
+            slots = self._values.variables[variable].slots.part(0, size)
+            if size == 4 and scalar is FLOAT:
+                return slots
+            at = code.grow(size, origin)
+            code.ops.append(Copy(at, slots, origin=origin))  # All lanes count, so no peepholes.
+            if scalar is not FLOAT:
+                code.emit(Apply(OPS["toFloat"], (type,), at, (at,), origin=origin))
+        if size < 4:
+            self._values.push(Constant.of(vector(FLOAT, 4 - size), (0, 0, 0, 1)[size:]), origin)
+        return Slots(Space.TEMP, 0, 4)
+
+
+def _reads_only_xy(step: Step) -> bool:
+    node = step.node
+    if type(node) is ir.Shuffle:
+        return len(step.args) == 1 and max(node.picks) < 2
+    index = step.args[-1]
+    is_member = type(node) is ir.Load or type(node) is ir.Extract
+    return is_member and isinstance(index, Constant) and index.bits[0] < 2
+
+
+def picture_output(module: Module, name: str | None = None) -> Variable | None:
+    """The output of that name, or else the one that `Module` says is the picture."""
+    outputs = [variable for variable in module.variables if variable.storage is Storage.OUTPUT]
+    if name is None:
+        colours = [variable for variable in outputs if variable.builtin is None]
+        return min(colours, key=lambda v: (v.location is None, v.location or 0), default=None)
+    by_name = {variable.name: variable for variable in outputs}
+    if name not in by_name:
+        guess = nearest(name, by_name)
+        known = ", ".join(f"`{known}`" for known in by_name) or "none"
+        advice = f"did you mean `{guess}`?" if guess else f"it has {known}"
+        raise RenderError(f"the shader has no output named `{name}`; {advice}")
+    return by_name[name]

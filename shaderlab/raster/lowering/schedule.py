@@ -1,0 +1,176 @@
+"""The second walk, backward: decides where each value is worked out, and how long it lives.
+
+A value meets one of three fates:
+
+- A *view* is a part of something that lies in slots already, so it costs nothing until it is read.
+- A value that is used once, in its own block, is *deferred*: it is worked out on the stack at the
+  moment when its user wants it there.
+- Any other is worked out where it stands, and *kept* in value slots.
+
+A load is a view, or deferred, only if its variable is not written before the last use.
+"""
+
+from __future__ import annotations
+
+import bisect
+import enum
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.nodes import Node, Temp, Value, Variable
+from shaderlab.ir.walk import uses_quad
+from shaderlab.ops import Constant, maths
+from shaderlab.raster.lowering.survey import Compound, Step
+from shaderlab.types import FLOAT, scalar_of
+
+
+class Fate(enum.Enum):
+    VIEW = enum.auto()
+    DEFERRED = enum.auto()
+    KEPT = enum.auto()
+
+
+VALUE_NODES = frozenset(
+    {ir.Compute, ir.Construct, ir.Extract, ir.Insert, ir.Shuffle, ir.Sample, ir.Load}
+)
+_DEEPEST_TREE = 48
+"""Deferred values within one another. Longer chains are cut, so that nothing recurses far."""
+
+_WORTH_SKIPPING = 12
+"""The cost, in simple ops on one slot, above which it pays to ask whether any lane is active."""
+
+
+class Schedule:
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self.fates: dict[Temp, Fate] = {}
+        """A value that nothing uses has none."""
+        self.last: dict[Temp | Variable, int] = {}
+        """The position at which a value's slots are last read, or a variable is last touched."""
+        self.only_user: dict[Temp, Step | None] = {}
+        self.feeds: dict[Temp, tuple[Temp, int]] = {}
+        """The loop parameter that a value becomes, and the block in which it does."""
+        self._steps = steps
+        self._stores: dict[Variable, list[int]] = defaultdict(list)
+        self._runs: dict[Step, tuple[Step, int]] = {}
+        """For a step that runs as part of a later one: that step, and the depth within it."""
+        self._costs = [0] * len(steps)
+        for step in steps:
+            if type(step.node) is ir.Store:
+                self._stores[step.node.variable].append(step.at)
+        for step in reversed(steps):
+            if type(step.node) in VALUE_NODES:
+                self._value(step)
+            elif type(step.node) is not ir.Statement:
+                self._effect(step)
+        self._costs = [0, *itertools.accumulate(self._costs)]
+
+    def is_costly(self, first: int, last: int) -> bool:
+        """Whether it pays to branch round these steps. It always does if a loop is among them."""
+        return self._costs[last + 1] - self._costs[first] > _WORTH_SKIPPING
+
+    def _value(self, step: Step) -> None:
+        node = step.node
+        result = node.results[0]
+        if result not in self.last:
+            return
+        until = self._settle(result, step)
+        user = self.only_user[result]
+        if user and user.block != step.block:
+            user = None
+        root, depth = self._runs.get(user, (user, 0)) if user else (step, 0)
+        can_wait = type(node) is not ir.Load or not self._is_written(node.variable, step.at, until)
+        can_defer = can_wait and user is not None and depth < _DEEPEST_TREE
+        if can_defer and (root.epoch == step.epoch or not uses_quad(node)):
+            self._runs[step] = root, depth + 1
+            fate = Fate.VIEW if _is_view(step) else Fate.DEFERRED
+            self._use(step.args, step, until)
+        elif can_wait and _is_view(step):
+            fate = Fate.VIEW
+            self._use(step.args, None, until)
+        else:
+            fate, until = Fate.KEPT, step.at
+            self._use(step.args, step, until)
+        self.fates[result] = fate
+        if type(node) is ir.Load:
+            self._touch(node.variable, until)
+        elif fate is not Fate.VIEW:
+            self._costs[until] += _cost(node)
+
+    def _effect(self, step: Step) -> None:
+        node = step.node
+        self._use(step.args, step, step.at)
+        self._costs[step.at] += sum([arg.type.slots for arg in step.args])
+        if type(node) is ir.Store:
+            self._touch(node.variable, step.at)
+        elif type(node) is ir.Declare:
+            self._touch(node.variable, step.at)
+            self._settle(node.variable, step)
+        elif type(step) is Compound:
+            self._costs[step.at] += _WORTH_SKIPPING + 1 if type(node) is ir.Loop else 2
+            parameters = [temp for region in node.regions for temp in region.parameters]
+            for temp in (*node.results, *parameters):
+                self.last.setdefault(temp, step.at)
+                self._settle(temp, step)
+        elif step.loop and step.at == step.loop.end and len(step.loop.regions) == 2:
+            for arg, parameter in zip(
+                step.args, step.loop.node.regions[0].parameters, strict=False
+            ):
+                if type(arg) is Temp:
+                    self.feeds[arg] = parameter, step.block
+
+    def _use(self, args: Sequence[Value], user: Step | None, at: int) -> None:
+        last, only_user = self.last, self.only_user
+        for arg in args:
+            if type(arg) is Temp:
+                if arg in last:
+                    only_user[arg] = None
+                    if at > last[arg]:
+                        last[arg] = at
+                else:
+                    only_user[arg], last[arg] = user, at
+
+    def _touch(self, variable: Variable, at: int) -> None:
+        if at > self.last.get(variable, -1):
+            self.last[variable] = at
+
+    def _settle(self, subject: Temp | Variable, definition: Step) -> int:
+        """What is used inside a loop, and defined outside it, lives to the end of that loop."""
+        until = self.last[subject]
+        loop = self._steps[until].loop
+        while loop and loop.at > definition.at:
+            until, loop = loop.end, loop.loop
+        self.last[subject] = until
+        return until
+
+    def _is_written(self, variable: Variable, after: int, before: int) -> bool:
+        stores = self._stores.get(variable, ())
+        index = bisect.bisect(stores, after)
+        return index < len(stores) and stores[index] < before
+
+
+def is_run(picks: Sequence[int]) -> bool:
+    """Whether a swizzle names neighbouring components, in order."""
+    return tuple(picks) == tuple(range(picks[0], picks[0] + len(picks)))
+
+
+def _is_view(step: Step) -> bool:
+    node = step.node
+    if type(node) is ir.Load or type(node) is ir.Extract:
+        indices = step.args[type(node) is ir.Extract :]
+        return not indices or all(type(index) is Constant for index in indices)
+    if type(node) is ir.Shuffle:
+        return len(step.args) == 1 and is_run(node.picks)
+    if type(node) is ir.Compute and len(step.args) == 1:
+        # Slots have no types, so a cast that keeps the bits is no op. From a float, it tidies NaNs.
+        scalar = scalar_of(step.args[0].type)
+        return scalar is not FLOAT and node.op.spirv.get(scalar) == "Bitcast"
+    return False
+
+
+def _cost(node: Node) -> int:
+    if type(node) is ir.Compute:
+        is_long = node.op.meaning.__module__ == maths.__name__
+        return node.args[0].type.slots * (10 if is_long else 1)
+    return _WORTH_SKIPPING + 1 if type(node) is ir.Sample else 0
