@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from shaderlab.frontend.lexer import Kind, Token, join, spell
 from shaderlab.frontend.parser import is_keyword
+from shaderlab.source.quoting import indentation
 from shaderlab.source.stage import Line, Stage
 
 _EXPLANATIONS = {
@@ -69,8 +70,7 @@ def _starts_a_line(token: Token, row: Sequence[Token]) -> bool:
 
 def _reprint(row: list[Token]) -> Line:
     first = row[0].origin
-    written = first.span.file.line(first.line).text
-    indentation = "".join(itertools.takewhile(str.isspace, written)).expandtabs(4)
+    margin = first.span.file.line(first.line).text[: indentation(first.span)].expandtabs(4)
     macros = dict.fromkeys(f"`{link.macro}`" for token in row for link in token.origin.macros)
     explanation = f"Expanded here: {', '.join(macros)}." if macros else ""
-    return Line(indentation + spell(row), join(first, row[-1].origin), explanation)
+    return Line(margin + spell(row), join(first, row[-1].origin), explanation)

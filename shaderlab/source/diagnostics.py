@@ -1,10 +1,14 @@
 """The two errors that users meet, and the diagnostics that a failed compilation lists."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from shaderlab.source.quoting import last_line, printable, quote
 from shaderlab.source.spans import NOWHERE, Origin, Span
+
+_LONG_WORD = re.compile(r"(\w{80})\w+")
 
 
 @dataclass(frozen=True)
@@ -33,30 +37,24 @@ class Diagnostic:
         return self.origin.span.column
 
     def __str__(self) -> str:
-        lines = [f"error: {self.message}"]
-        if self.origin.is_written:
-            lines += _quote(self.origin.span)
-        macros = [
-            Note(f"in the macro `{link.macro}`", link.spelling) for link in self.origin.macros
-        ]
-        for note in (*macros, *self.notes):
-            lines.append(f"note: {note.message}")
-            if note.span:
-                lines += _quote(note.span)
-        if self.hint:
-            lines.append(f"help: {self.hint}")
+        parts = [("error", self.message, self.origin.span)]
+        parts += [("note", note.message, note.span) for note in (*self._macro_notes(), *self.notes)]
+        parts += [("help", self.hint, None)] if self.hint else []
+        spans = [span for _, _, span in parts if span and Origin(span).is_written]
+        margin = len(str(max(map(last_line, spans), default=0)))
+        lines = []
+        for label, message, span in parts:
+            lines.append(f"{label}: " + printable(_LONG_WORD.sub(r"\1...", message)))
+            if span and span in spans:
+                lines += quote(span, margin)
         return "\n".join(lines)
 
-
-def _quote(span: Span) -> list[str]:
-    line = span.file.line(span.line)
-    carets = "^" * max(1, min(span.end, line.end) - span.start)
-    margin = " " * len(str(span.line))
-    return [
-        f"{margin}--> {span.file.name}:{span.line}:{span.column}",
-        f"{span.line} | {line.text}",
-        f"{margin} | {' ' * (span.column - 1)}{carets}",
-    ]
+    def _macro_notes(self) -> list[Note]:
+        """From the outermost macro inwards. Of a long chain, only the two ends."""
+        notes = [Note(f"in the macro `{link.macro}`", link.spelling) for link in self.origin.macros]
+        if len(notes) > 4:
+            notes[1:-2] = [Note(f"through {len(notes) - 3} more macros")]
+        return notes
 
 
 class UserError(Exception):

@@ -62,7 +62,7 @@ def _closing_brace(block: Origin) -> Origin:
 
 
 def _unique_names(functions: Sequence[tree.Function]) -> dict[tree.Signature, str]:
-    """The entry point, which is the last, keeps its name. Overloads get their types after theirs."""
+    """The last, which is the entry point, keeps its name. Overloads add their types to theirs."""
     *others, entry = signatures = [function.signature for function in functions]
     overloads = collections.Counter(signature.name for signature in signatures)
     uses: collections.Counter[str] = collections.Counter()

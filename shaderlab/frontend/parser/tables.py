@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib import resources
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shaderlab.frontend.parser.builder import TreeBuilder
 from shaderlab.frontend.parser.terminals import Terminal
+from shaderlab.source import NOWHERE, Origin
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -43,6 +44,10 @@ def literals() -> dict[str, str]:
     return {terminal.pattern.value: terminal.name for terminal in _lark().terminals}
 
 
+def literal(text: str, origin: Origin = NOWHERE) -> Terminal:
+    return Terminal(literals()[text], text, origin)
+
+
 def _start(rule: str) -> Any:
     return _lark().parse_interactive(start=rule).parser_state
 
@@ -73,6 +78,14 @@ class Stack(NamedTuple):
     def start(rule: str) -> Stack:
         configuration = _start(rule).parse_conf
         return Stack(configuration, configuration.start_state, "", None)
+
+    def terminals(self) -> Iterator[Terminal]:
+        """Those that no rule has yet taken, from the latest back."""
+        stack: Stack | None = self
+        while stack:
+            if isinstance(stack.symbol, Terminal):
+                yield stack.symbol
+            stack = stack.below
 
     def after(self, terminal: Terminal) -> Stack | None:
         """The stack once it has taken one more terminal, if it can."""

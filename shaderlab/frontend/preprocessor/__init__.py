@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from shaderlab.frontend.lexer import Kind, Token, join, spell
+from shaderlab.frontend.parser.recovery import MOST_MISTAKES
 from shaderlab.frontend.preprocessor.conditions import evaluate
 from shaderlab.frontend.preprocessor.includes import Includes
 from shaderlab.frontend.preprocessor.macros import Expander, mistake, read_macro
@@ -17,7 +18,6 @@ from shaderlab.source import CompileError, Diagnostic, Note, SourceFile, limits,
 Lines = Sequence[Sequence[Token]]
 
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
-_MOST_MISTAKES = 20
 
 
 class Preprocessed(NamedTuple):
@@ -35,7 +35,7 @@ def preprocess(sources: Sequence[Lines], language: str) -> Preprocessed:
         if lines:
             preprocessor.run(lines)
     if preprocessor.mistakes:
-        raise CompileError(*preprocessor.mistakes[:_MOST_MISTAKES])
+        raise CompileError(*preprocessor.mistakes[:MOST_MISTAKES])
     return Preprocessed(preprocessor.output, rules, frozenset(preprocessor.extensions))
 
 
@@ -113,8 +113,8 @@ class _Preprocessor:
             if self._expander.is_exhausted or len(self._files) > limits.SOURCE_NESTING:
                 raise
             self.mistakes += error.diagnostics
-            if len(self.mistakes) >= _MOST_MISTAKES:
-                raise CompileError(*self.mistakes[:_MOST_MISTAKES]) from None
+            if len(self.mistakes) >= MOST_MISTAKES:
+                raise CompileError(*self.mistakes[:MOST_MISTAKES]) from None
 
     @property
     def _is_on(self) -> bool:
@@ -250,9 +250,9 @@ class _Preprocessor:
             hint = f"write `#extension NAME : BEHAVIOUR`, with one of {', '.join(behaviours)}"
             raise mistake("this `#extension` is not well formed", directive, hint)
         name, _, behaviour = words
-        if self.output and self.rules.profile == "es" and len(self._files) == 1:
-            if self.output[-1].origin.span.file is self._files[0]:
-                raise mistake("`#extension` must come before any code", directive)
+        follows_code = self.output and self.output[-1].origin.span.file is self._files[-1]
+        if follows_code and self.rules.profile == "es":
+            raise mistake("`#extension` must come before any code", directive)
         if name == "all" and behaviour in ("require", "enable"):
             raise mistake("`all` can only be given `warn` or `disable`", rest[2])
         if behaviour == "require" and name not in self.rules.extensions:

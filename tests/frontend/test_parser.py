@@ -1,0 +1,250 @@
+import dataclasses
+
+import pytest
+
+from shaderlab.frontend import syntax
+from shaderlab.frontend.languages import choose_language
+from shaderlab.frontend.lexer import lex
+from shaderlab.frontend.parser import parse
+from shaderlab.frontend.preprocessor import preprocess
+from shaderlab.source import CompileError
+from shaderlab.source.files import from_text
+
+
+def declarations(text, language="glsl"):
+    return parse(preprocess([lex(from_text(text))], language).tokens, language)
+
+
+def statements(text, language="glsl"):
+    return declarations(f"void main() {{\n{text}\n}}", language)[-1].body.statements
+
+
+def shape(node):
+    """A node as its class and parts in brackets, with plain leaves and nothing that is empty."""
+    match node:
+        case syntax.Name():
+            return node.text
+        case syntax.Integer() | syntax.Float():
+            return f"{node.value}{node.suffix}"
+        case syntax.TypeName(arguments=(), dimensions=()):
+            return node.name.text
+        case syntax.Chain():
+            rest = "".join(f" {link.operator} {shape(link.operand)}" for link in node.links)
+            return f"[{shape(node.first)}{rest}]"
+        case syntax.Node():
+            parts = [getattr(node, field.name) for field in dataclasses.fields(node)[1:]]
+            return f"{type(node).__name__}({shape(tuple(filter(None, parts)))})"
+        case tuple():
+            return " ".join(map(shape, node))
+    return str(node)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a + b * c - d", "[a + [b * c] - d]"),
+        ("a || b ^^ c && d | e ^ f & g", "[a || [b ^^ [c && [d | [e ^ [f & g]]]]]]"),
+        ("a << b < c == d", "[[[a << b] < c] == d]"),
+        ("-a++ * !b", "[Prefix(- Postfix(++ a)) * Prefix(! b)]"),
+        ("a = b += c", "Assignment(= a Assignment(+= b c))"),
+        ("a ? b : c ? d : e = f", "Conditional(Choice(a b) Choice(c d) Assignment(= e f))"),
+        ("a, b, c", "Comma(a b c)"),
+        ("a[1][2].x[3]", "Index(Member(Index(Index(a 1) 2) x) 3)"),
+        ("float[](1., .5e1f)[0]", "Index(Call(TypeName(float None) 1.0 5.0f) 0)"),
+        ("f(void).length()", "MethodCall(Call(f) length)"),
+        ("(a) - b", "[Parenthesized(a) - b]"),
+        ("0x1Fu + 017 + 0xE+1", "[31u + 15 + 14 + 1]"),
+        ("sample * flat", "[sample * flat]"),
+    ],
+)
+def test_expression(text, expected):
+    assert shape(statements(f"{text};")[0].expression) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("hlsl", "(float3) -x + (y) - x", "[Cast(float3 Prefix(- x)) + Parenthesized(y) - x]"),
+        ("hlsl", "(int)(Light)0", "Cast(int Cast(Light 0))"),
+        ("hlsl", "(unsigned int)x", "Cast(uint x)"),
+        ("hlsl", "(vector<float, 2>)x", "Cast(TypeName(vector float 2) x)"),
+        ("hlsl", "(float[2])x", "Cast(TypeName(float 2) x)"),
+        ("hlsl", "(a[2]) - x", "[Parenthesized(Index(a 2)) - x]"),
+        ("hlsl", "1.0f.xx + 1.xx + 2..rr", "[Member(1.0f xx) + Member(1 xx) + Member(2.0 rr)]"),
+        ("sksl", "c.rgb1 + x.000r * .001", "[Member(c rgb1) + [Member(x 000r) * 0.001]]"),
+        ("glsl", "(float) x", "Cast(float x)"),
+    ],
+)
+def test_expression_in_one_language(language, text, expected):
+    assert shape(statements(f"{text};", language)[0].expression) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("S S = S(1), T[2];", "Variables(S Declarator(S Call(S 1)) Declarator(T 2))"),
+        ("a[2] b;", "Variables(TypeName(a 2) Declarator(b))"),
+        (
+            "int a[] = {1, {2},};",
+            "Variables(int Declarator(a None InitializerList(1 InitializerList(2))))",
+        ),
+        ("if (a) if (b) ; else ;", "If(Arm(a If(Arm(b Empty()) Empty())))"),
+        ("if (a) ; else if (b) ; else {}", "If(Arm(a Empty()) Arm(b Empty()) Block())"),
+        ("while (bool b = c) break;", "While(Variables(bool Declarator(b c)) Jump(break))"),
+        ("[[unroll]] for (;; i) ;", "For(Empty() i Empty() Attribute(unroll))"),
+        ("do ; while (a);", "DoWhile(Empty() a)"),
+        ("switch (a) { case 1: default: }", "Switch(a Block(CaseLabel(1) CaseLabel()))"),
+    ],
+)
+def test_statement(text, expected):
+    assert shape(statements(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("glsl", "precision highp float;", "Precision(Qualifier(highp) float)"),
+        ("glsl", "invariant a;", "Requalify(Qualifier(invariant) a)"),
+        (
+            "glsl",
+            "layout(std140) uniform;",
+            "Requalify(Qualifier(layout LayoutItem(std140)) Qualifier(uniform))",
+        ),
+        (
+            "glsl",
+            "uniform B { int a; } b;",
+            "InterfaceBlock(Qualifier(uniform) B Variables(int Declarator(a)) Declarator(b))",
+        ),
+        (
+            "glsl",
+            "int f(out int, S s[2]);",
+            "Function(int f Parameter(Qualifier(out) int) Parameter(S s 2))",
+        ),
+        ("glsl", "void f(void) {}", "Function(void f Block())"),
+        (
+            "hlsl",
+            "Texture2D<float4> t : register(t1);",
+            "Variables(TypeName(Texture2D float4) Declarator(t t1))",
+        ),
+        ("hlsl", "SamplerState s { Filter = LINEAR; };", "Variables(SamplerState Declarator(s))"),
+        (
+            "hlsl",
+            "cbuffer C : register(b0) { float a : packoffset(c0.y); }",
+            "InterfaceBlock(Qualifier(cbuffer) C Variables(float Declarator(a)))",
+        ),
+        (
+            "hlsl",
+            "half f([[vk::location(1)]] int a : A = 2) : SV_Target;",
+            "Function(half f Parameter(int a A 2 Attribute(vk::location 1)) SV_Target)",
+        ),
+        (
+            "hlsl",
+            "typedef float real; static real x = (real) -1;",
+            "Typedef(float Declarator(real)) "
+            "Variables(Qualifier(static) real Declarator(x Cast(real Prefix(- 1))))",
+        ),
+    ],
+)
+def test_declaration(language, text, expected):
+    assert shape(declarations(text, language)) == expected
+
+
+def test_a_node_spans_its_text():
+    (statement,) = statements("x = (a + b) * f(c) / d;")
+    assert statement.origin.span.text == "x = (a + b) * f(c) / d;"
+    steps = [link.origin.span.text for link in statement.expression.value.links]
+    assert steps == ["(a + b) * f(c)", "(a + b) * f(c) / d"]
+
+
+def test_a_node_from_a_macro_spans_its_use_and_its_spelling():
+    (statement,) = statements("#define HALF 1.0 / 2.0\nx = HALF;")
+    origin = statement.expression.value.origin
+    assert (origin.span.text, origin.macros[0].spelling.text) == ("HALF", "1.0 / 2.0")
+
+
+def mistakes(text):
+    with pytest.raises(CompileError) as caught:
+        declarations(text)
+    return [(one.line, one.column, str(one)) for one in caught.value.diagnostics]
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "words"),
+    [
+        ("float x = 1.0", 14, "a `;` is missing after `1.0`"),
+        ("x = vec3(1.0, 2.0;", 9, "this `(` is never closed"),
+        ("x = a[1;", 6, "this `[` is never closed"),
+        ("x = (a + b));", 12, "this `)` closes nothing"),
+        ("x = vec2(1.0 2.0);", 13, "a `,` or an operator is missing"),
+        ("x = a +;", 8, "expected a value after `+`"),
+        ("x = a ? b;", 10, "or `:` after `b`"),
+        ("x = 2(a + b);", 6, "a product needs its `*`"),
+        ("x = 09;", 5, "octal"),
+        ("x = 1f;", 5, "`1.0f`"),
+        ("x = 99999999999999999999;", 5, "too large"),
+        ("x = a[];", 6, "an index is missing"),
+        ("x = a ** 2;", 8, "`pow(x, y)`"),
+        ("x = {1, 2};", 5, "name its type"),
+        ("a + b = c;", 7, "is not a variable"),
+        ("float in = 2.0;", 7, "`in` is a keyword"),
+        ("if x > 1.0 { a = 1; }", 4, "goes in parentheses"),
+        ("if (a); { b; } else { c; }", 16, "this `else` has no `if`"),
+        ("if (a) { b; } elif (c) { d; }", 15, "write `else if`"),
+        ("for (int i = 0, i < 3, i++) { a; }", 19, "separated by `;`"),
+        ("x = \u201ca\u201d;", 5, "no strings"),
+        ("x = a \u2013 b;", 7, "type a plain `-`"),
+        ("x = 1\uff1b", 6, "type a plain `;`"),
+        ("x = 1; # one", 8, "a comment starts with `//`"),
+    ],
+)
+def test_one_slip_gets_one_message(text, column, words):
+    ((*place, message),) = mistakes(f"void main() {{\n{text}\ny = 2.0;\n}}")
+    assert words in message
+    assert place == [2, column]
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "words"),
+    [
+        ("struct S { int a; }\nvoid main() {}", (1, 20), "a `;` is missing after `}`"),
+        ("void main() {\n  if (a) {\n    b;\n}", (2, 10), "this `{` is never closed"),
+        ("void main() {\n  if (a)\n    b;\n  }\n}", (5, 1), "may be the extra one"),
+        ("void main() { x =", (1, 18), "the shader ends here"),
+        ("main() {}", (1, 8), "`void main() {`"),
+        ("x = 1;", (1, 1), "outside any function"),
+        ("#define K 1.0;\nfloat x = f(K, 2.0);", (2, 13), "a macro is plain text"),
+    ],
+)
+def test_slip_in_the_outline(text, place, words):
+    ((*found, message),) = mistakes(text)
+    assert words in message
+    assert tuple(found) == place
+
+
+def test_several_slips_are_reported_at_once():
+    text = "void main() {\n  float a = 1.0\n  b = (a;\n  fine();\n  c = * 2;\n  d = 1x;\n}"
+    assert [line for line, _, _ in mistakes(text)] == [2, 3, 5, 6]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "language"),
+    [
+        ("shader", "void main() { gl_FragColor = vec4(1); }", "glsl"),
+        ("shader", "// half4 main(float2 p) : SV_Target, mainImage\nvoid main() {}", "glsl"),
+        ("a.glsl", "void mainImage(out vec4 c, vec2 p) {}", "shadertoy"),
+        ("shader", "void mainImage(out vec4 c, vec2 p) {} void main() {}", "glsl"),
+        ("shader", "vec4 main(vec2 p) { return p.x > 1 ? a : b; }", "sksl"),
+        ("shader", "#version 300\nvoid main() { sk_FragColor = half4(1); }", "sksl"),
+        ("shader", "float4 main() : sv_target { return 0; }", "hlsl"),
+        ("shader", "float4 PS(float2 uv : TEXCOORD0) : COLOR { return 0; }", "hlsl"),
+        ("BLUR.HLSL", "", "hlsl"),
+        ("blur.sksl", "", "sksl"),
+    ],
+)
+def test_language_is_told_from_name_or_text(name, text, language):
+    assert choose_language([from_text(text, name)], None) == language
+
+
+def test_unknown_language():
+    with pytest.raises(CompileError, match="did you mean `hlsl`"):
+        choose_language([from_text("")], "hlls")
