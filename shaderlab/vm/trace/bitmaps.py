@@ -1,0 +1,68 @@
+"""Masks of the whole picture, kept small: one bit a lane, compressed, and each only once."""
+
+import zlib
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderlab.source import RenderError
+
+Mask = NDArray[np.bool_]
+
+NO_LANES, ALL_LANES = 0, 1
+_MOST_BYTES = 200_000_000
+_KEPT_UNPACKED = 8
+
+
+class Bitmaps:
+    """A numbered set of masks of one shape. Equal masks get the same number."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self.shape = shape
+        self._packed: list[bytes] = []
+        self._numbers: dict[bytes, int] = {}
+        self._bytes = 0
+        self.get: Callable[[int], Mask] = lru_cache(_KEPT_UNPACKED)(
+            lambda number, packed=self._packed: _unpack(packed[number], shape)
+        )
+        for everywhere in (False, True):
+            self.add(np.full(shape, everywhere))
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+    def add(self, lanes: Any) -> int:
+        """The number of a mask, which is anything that broadcasts to the shape."""
+        if not lanes.ndim:
+            return ALL_LANES if lanes else NO_LANES
+        whole = lanes if lanes.shape == self.shape else np.broadcast_to(lanes, self.shape)
+        packed = zlib.compress(np.packbits(whole).tobytes(), 1)
+        number = self._numbers.setdefault(packed, len(self._packed))
+        if number == len(self._packed):
+            self._packed.append(packed)
+            self._bytes += len(packed)
+            if self._bytes > _MOST_BYTES:
+                raise RenderError("this trace has too many masks to keep: trace a smaller picture")
+        return number
+
+    def window(self, rows: range, columns: range) -> Mask:
+        """Of every mask, the lanes in a small rectangle. Those beyond the edge are off."""
+        height, width = self.shape
+        y, x = np.meshgrid(rows, columns, indexing="ij")
+        inside = (y < height) & (x < width)
+        lane = np.where(inside, y * width + x, 0)
+        at = lane >> 3
+        found = [np.frombuffer(zlib.decompress(packed), np.uint8)[at] for packed in self._packed]
+        window: Mask = (np.array(found) >> (7 - (lane & 7)) & 1).astype(np.bool_) & inside
+        return window
+
+
+def _unpack(packed: bytes, shape: tuple[int, int]) -> Mask:
+    bits = np.unpackbits(
+        np.frombuffer(zlib.decompress(packed), np.uint8), count=shape[0] * shape[1]
+    )
+    bits.flags.writeable = False
+    return bits.view(np.bool_).reshape(shape)

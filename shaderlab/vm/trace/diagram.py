@@ -1,0 +1,85 @@
+"""One group of lanes over time: which are at work in each op, and what holds the others off."""
+
+import enum
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderlab.vm.trace.bitmaps import Mask
+from shaderlab.vm.trace.groups import Follower, Shape
+from shaderlab.vm.trace.history import Column, History, Indices
+from shaderlab.vm.trace.lines import place_of
+
+
+class LaneState(enum.IntEnum):
+    """The first three are those of `Column`: the mask that holds a lane off."""
+
+    CONDITION = 0
+    LOOP = 1
+    RETURN = 2
+    ACTIVE = 3
+    OUTSIDE = 4  # The group sticks out of the picture.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LaneDiagram:
+    """A row for each lane, and a column for each op that the group issues when it runs alone."""
+
+    lanes: Shape
+    pixels: tuple[tuple[int, int], ...]
+    states: NDArray[np.uint8]
+    steps: Indices
+    positions: Indices
+    lines: Indices
+    """The line of each column's op, or 0 where the compiler supplied it."""
+
+    @property
+    def cost(self) -> int:
+        return self.states.size
+
+    @property
+    def utilization(self) -> float:
+        return float(np.mean(self.states == LaneState.ACTIVE))
+
+    def __repr__(self) -> str:
+        lanes, ops = self.states.shape
+        return f"<LaneDiagram of {lanes} lanes over {ops:,} ops, {self.utilization:.1%} utilised>"
+
+
+def lane_diagram(history: History, x: int, y: int, lanes: Shape) -> LaneDiagram:
+    """Of the group that a pixel is in."""
+    width, height = lanes
+    columns = range(x - x % width, x - x % width + width)
+    rows = range(y - y % height, y - y % height + height)
+    pixels = tuple((column, row) for row in rows for column in columns)
+    window = history.bitmaps.window(rows, columns).reshape(-1, len(pixels))
+    held, any_lane = lane_states(window[history.masks]), window.any(axis=1, keepdims=True)
+    states, steps, positions = [], [], []
+    for stretch in Follower(history, 1, any_lane.__getitem__).stretches():
+        if stretch.issuing[0]:
+            count = len(stretch.positions)
+            has_jumped = stretch.have_jumped is not None and stretch.have_jumped[0]
+            state = held[history.change(stretch.step)]
+            states.append(np.full_like(state, LaneState.ACTIVE) if has_jumped else state)
+            steps.append(stretch.step + np.arange(count) * (not stretch.is_detour))
+            positions.append(stretch.positions)
+    grid = np.repeat(states, list(map(len, positions)), axis=0).T.copy()
+    frame = history.frame
+    grid[[at[0] >= frame.width or at[1] >= frame.height for at in pixels]] = LaneState.OUTSIDE
+    places = [place_of(op.origin) for op in history.program.instructions]
+    lines = np.array([place.line if place else 0 for place in places])
+    path = np.concatenate(positions)
+    return LaneDiagram(lanes, pixels, grid, np.concatenate(steps), path, lines[path])
+
+
+def lane_states(masks: Mask) -> NDArray[np.uint8]:
+    """From masks by change, `Column` and lane, to states by change and lane.
+
+    An idle lane still takes part in tests, and so drops out of further masks. The one that holds
+    it off is the one that it has been out of for longest.
+    """
+    changes = np.arange(len(masks))[:, np.newaxis, np.newaxis]
+    last_on = np.maximum.accumulate(np.where(masks[:, : Column.DISCARDED], changes, -1))
+    states = np.where(masks[:, Column.ACTIVE], LaneState.ACTIVE, last_on.argmin(axis=1))
+    return states.astype(np.uint8)

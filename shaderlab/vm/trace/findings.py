@@ -1,0 +1,55 @@
+"""Things that went wrong in a run, each with the op that did it and the pixels that it struck."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from shaderlab.ops import Reach
+from shaderlab.ops.lanes import Lane
+from shaderlab.ops.table import by_component
+from shaderlab.raster.program import Apply
+from shaderlab.source import Origin
+from shaderlab.vm.trace.bitmaps import Mask
+from shaderlab.vm.trace.lines import as_written
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Finding:
+    message: str
+    """What happened and on which line, as a clause."""
+    origin: Origin
+    position: int
+    step: int
+    """When it first happened."""
+    where: Mask
+
+    @property
+    def line(self) -> int | None:
+        origin = as_written(self.origin)
+        return origin.line if origin.is_written else None
+
+    def __str__(self) -> str:
+        return sentence(f"{self.message}, in {pixels_text(int(self.where.sum()))}")
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
+
+
+def pixels_text(count: int) -> str:
+    return "1 pixel" if count == 1 else f"{count:,} pixels"
+
+
+def undefined_lanes(op: Apply, operands: list[list[Lane]]) -> Any:
+    """Where an op is given operands for which GPUs promise nothing."""
+    if op.op.undefined is None or op.op.reach is not Reach.COMPONENT:
+        return np.False_
+    when = op.op.undefined.when
+    return reduce(np.logical_or, (when(*lanes).data for lanes in by_component(operands)))

@@ -1,0 +1,245 @@
+"""What the picture would have cost in small groups of lanes, each running on its own.
+
+Nothing is run again. Lanes do the same in any company, so the masks that the whole picture had
+say which way each group would have gone at each branch. A group that goes another way waits at
+the op that it went to, until the whole picture gets there.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderlab.raster.program import Branch, Label, Program, When
+from shaderlab.source import RenderError
+from shaderlab.vm.trace.bitmaps import Mask
+from shaderlab.vm.trace.history import History, Indices, whole_number
+from shaderlab.vm.trace.lines import Place, place_of
+
+Shape = tuple[int, int]
+MOST_LANES = 64
+_IN_STEP = -1
+
+
+def checked_shape(lanes: object) -> Shape:
+    if not isinstance(lanes, tuple | list) or len(lanes) != 2:
+        raise RenderError(f"`lanes` is a group's width and height, such as (4, 4), not {lanes!r}")
+    width, height = (whole_number(side, "a group's width or height") for side in lanes)
+    if min(width, height) < 1 or width * height > MOST_LANES:
+        raise RenderError(f"a group has 1 to {MOST_LANES} lanes, so it cannot be {width}x{height}")
+    return width, height
+
+
+class Stretch(NamedTuple):
+    """Ops that some groups issue one after another, while no mask changes."""
+
+    step: int
+    """That of the first op. On a detour, that of the jump which the whole picture made instead."""
+    positions: Indices
+    issuing: Mask
+    is_detour: bool = False
+    """The whole picture never ran these ops, and the groups do so with no lane active."""
+    have_jumped: Mask | None = None
+    """Groups whose lanes are still all on, as they jumped over the op that switches them off."""
+
+
+class Follower:
+    """Follows groups through a history. `any_lane` says which of them a mask has a lane in."""
+
+    def __init__(self, history: History, count: int, any_lane: Callable[[int], Mask]) -> None:
+        self._history, self._any_lane = history, any_lane
+        self._program = history.program
+        self._waiting_at = np.full(count, _IN_STEP)
+        self._awaited: set[int] = set()
+        self._jumped: dict[int, Mask] = {}
+
+    def stretches(self) -> Iterator[Stretch]:
+        history, path = self._history, self._history.path
+        issuing, jumped = self._waiting_at == _IN_STEP, None
+        changes = set(history.changes.tolist())
+        for start, end in itertools.pairwise(self._boundaries()):
+            position = int(path[start])
+            jumped = None if start in changes else jumped
+            if position in self._awaited:
+                self._awaited.remove(position)
+                self._waiting_at[self._waiting_at == position] = _IN_STEP
+                issuing, jumped = self._waiting_at == _IN_STEP, self._jumped.pop(position, None)
+            yield Stretch(start, path[start:end], issuing, have_jumped=jumped)
+            if end - 1 in history.objectors and end < history.steps:
+                yield from self._branch(end - 1, issuing)
+                issuing = self._waiting_at == _IN_STEP
+
+    def _boundaries(self) -> list[int]:
+        history = self._history
+        targets = [_first_op(self._program, at) for at in self._program.labels.values()]
+        arrivals = np.flatnonzero(np.isin(history.path, targets))
+        after_branches = [step + 1 for step in history.objectors]
+        return sorted(
+            {*history.changes.tolist(), *arrivals.tolist(), *after_branches, history.steps}
+        )
+
+    def _branch(self, step: int, issuing: Mask) -> Iterator[Stretch]:
+        at, went = self._history.path[step : step + 2].tolist()
+        branch = self._program.instructions[at]
+        assert isinstance(branch, Branch)
+        takes = self._any_lane(self._history.objectors[step]) == (branch.when is When.ANY_ACTIVE)
+        for taken, groups in ((True, issuing & takes), (False, issuing & ~takes)):
+            goal = _after(self._program, at, taken)
+            if goal != went and goal > at and groups.any():
+                self._wait(groups, goal)
+                if taken and branch.when is When.ALL_ACTIVE:
+                    self._jumped[goal] = self._jumped.get(goal, False) | groups
+        for skipped in sorted(goal for goal in self._awaited if at < goal < went):
+            yield self._detour(step, skipped, went)
+
+    def _wait(self, groups: Mask, position: int) -> None:
+        self._waiting_at[groups] = position
+        self._awaited.add(position)
+
+    def _detour(self, step: int, start: int, end: int) -> Stretch:
+        """A group with no active lane takes the `else` of a test that is true for all the rest."""
+        groups, positions, at = self._waiting_at == start, [], start
+        while at < end:
+            positions.append(at)
+            op = self._program.instructions[at]
+            taken = isinstance(op, Branch) and op.when not in (When.ANY_ACTIVE, When.ALL_ACTIVE)
+            at = max(_after(self._program, at, taken), _after(self._program, at, False))
+        self._awaited.remove(start)
+        self._wait(groups, at)
+        return Stretch(step, np.array(positions), groups, is_detour=True)
+
+
+def _first_op(program: Program, position: int) -> int:
+    instructions = program.instructions
+    while position < len(instructions) and type(instructions[position]) is Label:
+        position += 1
+    return position
+
+
+def _after(program: Program, position: int, taken: bool) -> int:
+    op = program.instructions[position]
+    jumps = taken and isinstance(op, Branch)
+    return _first_op(program, program.labels[op.label] if jumps else position + 1)  # type: ignore[attr-defined]
+
+
+class Usage(NamedTuple):
+    """Lanes, summed over the ops that were issued."""
+
+    active: int
+    issued: int
+
+    @property
+    def utilization(self) -> float:
+        return self.active / self.issued if self.issued else float("nan")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Groups:
+    """The picture cut into groups, from the shader's (0, 0) on. Lanes beyond its edge are idle."""
+
+    lanes: Shape
+    history: History
+    _by_group: Indices
+    _by_op: Indices
+    """Both are the active lanes, then the issued lanes."""
+
+    @property
+    def total(self) -> Usage:
+        return Usage(*self._by_op.sum(axis=1).tolist())
+
+    @property
+    def cost(self) -> int:
+        return self.total.issued
+
+    @property
+    def utilization(self) -> float:
+        return self.total.utilization
+
+    @property
+    def cost_by_group(self) -> Indices:
+        """One entry for each group, top row first."""
+        issued: Indices = self._by_group[1]
+        return self.history.upright(issued).copy()
+
+    @property
+    def utilization_by_group(self) -> NDArray[np.float64]:
+        active: Indices = self._by_group[0]
+        return self.history.upright(active) / np.maximum(self.cost_by_group, 1)
+
+    @property
+    def cost_map(self) -> Indices:
+        """For each pixel, how many ops its group issues."""
+        return self._spread(self._by_group[1] // (self.lanes[0] * self.lanes[1]))
+
+    @property
+    def utilization_map(self) -> NDArray[np.float64]:
+        return self._spread(self._by_group[0]) / np.maximum(self._spread(self._by_group[1]), 1)
+
+    @property
+    def by_op(self) -> list[Usage]:
+        """For each position in the program."""
+        return list(itertools.starmap(Usage, self._by_op.T.tolist()))
+
+    @cached_property
+    def by_line(self) -> dict[Place, Usage]:
+        """An op counts for the line that it came from, not for the lines that called that one."""
+        ops = defaultdict(list)
+        for position, op in enumerate(self.history.program.instructions):
+            if self._by_op[1, position] and (place := place_of(op.origin)):
+                ops[place].append(position)
+        places = sorted(ops, key=lambda place: (place.file.name, place.line))
+        return {at: Usage(*self._by_op[:, ops[at]].sum(axis=1).tolist()) for at in places}
+
+    def _spread(self, by_group: Indices) -> Indices:
+        width, height = self.lanes
+        return self.history.to_picture(by_group.repeat(height, axis=0).repeat(width, axis=1))
+
+    def __repr__(self) -> str:
+        width, height = self.lanes
+        return f"<Groups of {width}x{height}: cost {self.cost:,}, {self.utilization:.1%} utilised>"
+
+
+def account(history: History, lanes: Shape) -> Groups:
+    frame, (width, height) = history.frame, lanes
+    rows, columns = -(-frame.height // height), -(-frame.width // width)
+
+    def per_group(mask: Mask) -> NDArray[np.uint8]:
+        padded = np.zeros((rows * height, columns * width), np.uint8)
+        inside = mask[: len(padded), : padded.shape[1]]
+        padded[: len(inside), : inside.shape[1]] = inside
+        # Adding slices is many times as fast as summing along a short axis.
+        strips = sum((padded[row::height] for row in range(1, height)), padded[::height])
+        return sum((strips[:, at::width] for at in range(1, width)), strips[:, ::width]).ravel()
+
+    @lru_cache(16)
+    def pixels(number: int) -> NDArray[np.uint8]:
+        return per_group(history.bitmaps.get(number)[: frame.height, : frame.width])
+
+    @lru_cache(16)
+    def any_lane(number: int) -> Mask:
+        has_helpers = history.bitmaps.shape != (frame.height, frame.width)
+        return (per_group(history.bitmaps.get(number)) if has_helpers else pixels(number)) > 0
+
+    full = per_group(np.ones((frame.height, frame.width), np.bool_))
+    by_group = np.zeros((2, rows * columns), np.int64)
+    by_op = np.zeros((2, len(history.program.instructions)), np.int64)
+    for stretch in Follower(history, rows * columns, any_lane).stretches():
+        ops = np.int64(len(stretch.positions))
+        by_group[1] += stretch.issuing * ops
+        by_op[1, stretch.positions] += np.count_nonzero(stretch.issuing)
+        if not stretch.is_detour:
+            active = pixels(history.active[stretch.step]) * stretch.issuing
+            if stretch.have_jumped is not None:
+                active = np.where(stretch.have_jumped, full, active)
+            by_group[0] += active * ops
+            by_op[0, stretch.positions] += int(active.sum())
+    by_group[1] *= width * height
+    by_op[1] *= width * height
+    return Groups(lanes, history, by_group.reshape(2, rows, columns), by_op)

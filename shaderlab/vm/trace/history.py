@@ -1,0 +1,112 @@
+"""What a trace keeps of a run: which op each step was, and the masks. Values are not kept.
+
+A step is one op of the whole picture, run as one group; a label is no op. "At a step" means just
+before its op runs. Lanes are as the engines have them: row 0 is y = 0, and a picture of odd size
+has a last row or column of helpers.
+"""
+
+from __future__ import annotations
+
+import enum
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderlab.raster.program import Instruction, Program
+from shaderlab.source import RenderError
+from shaderlab.vm.frame import Frame
+from shaderlab.vm.trace.bitmaps import Bitmaps, Mask
+
+Indices = NDArray[np.int64]
+Grid = TypeVar("Grid", bound=NDArray[Any])
+
+
+class Column(enum.IntEnum):
+    """The masks in a row of `History.masks`. The first four are in the order of their slots."""
+
+    CONDITION = 0
+    LOOP = 1
+    RETURN = 2
+    DISCARDED = 3
+    ACTIVE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    program: Program
+    frame: Frame
+    path: Indices
+    """For each step, the position of its op."""
+    bitmaps: Bitmaps
+    changes: Indices
+    """The steps from which each row of `masks` holds. The first is 0."""
+    masks: Indices
+    """Numbers in `bitmaps`, by change and `Column`."""
+    objectors: dict[int, int]
+    """For each step that is a branch, the number of the mask of `Machine.objectors`."""
+    arrivals: Indices
+    """Rows of a step and a position, for each time that the run reached a statement's start."""
+
+    @property
+    def steps(self) -> int:
+        return len(self.path)
+
+    def op(self, step: int) -> Instruction:
+        return self.program.instructions[self.path[step]]
+
+    def change(self, step: int) -> int:
+        """The row of `masks` that holds at a step."""
+        return int(self.changes.searchsorted(step, "right")) - 1
+
+    def mask(self, step: int, column: Column = Column.ACTIVE) -> Mask:
+        return self.bitmaps.get(self.masks[self.change(step), column])
+
+    @cached_property
+    def active(self) -> Indices:
+        """For each step, the number of the mask of active lanes."""
+        return self.masks[:, Column.ACTIVE].repeat(np.diff(self.changes, append=self.steps))
+
+    @cached_property
+    def has_pixels(self) -> Mask:
+        """For each number of a mask: whether any lane is on, helpers aside."""
+        masks = map(self.bitmaps.get, range(len(self.bitmaps)))
+        return np.array([self.to_picture(mask).any() for mask in masks])
+
+    def count(self, steps: Indices | Mask | slice) -> Indices:
+        """At how many of these steps each lane is active."""
+        total = np.zeros(self.bitmaps.shape, np.int64)
+        for number, times in zip(*np.unique(self.active[steps], return_counts=True), strict=True):
+            mask = self.bitmaps.get(number)
+            total += mask if times == 1 else mask * times
+        return total
+
+    def to_picture(self, lanes: Grid) -> Grid:
+        """A view without the helpers, and with the top row first."""
+        return self.upright(lanes[: self.frame.height, : self.frame.width])  # type: ignore[return-value]
+
+    def upright(self, rows: Grid) -> Grid:
+        return rows if self.program.conventions.y_down else rows[::-1]  # type: ignore[return-value]
+
+    def checked_step(self, step: int) -> int:
+        if not 0 <= whole_number(step, "a step") < self.steps:
+            raise RenderError(f"there is no step {step}: they run from 0 to {self.steps - 1}")
+        return int(step)
+
+    def checked_pixel(self, x: int, y: int) -> tuple[int, int]:
+        width, height = self.frame.width, self.frame.height
+        x, y = whole_number(x, "a pixel's x"), whole_number(y, "a pixel's y")
+        nearest = min(max(x, 0), width - 1), min(max(y, 0), height - 1)
+        if nearest != (x, y):
+            raise RenderError(
+                f"pixel {x, y} is outside the {width}x{height} picture: the nearest is {nearest}"
+            )
+        return nearest
+
+
+def whole_number(number: object, what: str) -> int:
+    if isinstance(number, bool) or not isinstance(number, int | np.integer):
+        raise RenderError(f"{what} is a whole number, not {number!r}")
+    return int(number)

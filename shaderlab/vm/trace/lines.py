@@ -1,0 +1,177 @@
+"""From a line as the user names it, by number or by a piece of its text, to its statements."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from shaderlab.raster.program import Label, Program, Statement
+from shaderlab.source import Origin, RenderError, SourceFile, Span, nearest
+from shaderlab.vm.trace.history import whole_number
+
+LineName = int | str
+FileName = str | SourceFile | None
+
+_LONGEST_QUOTE = 48
+
+
+class Place(NamedTuple):
+    file: SourceFile
+    line: int
+
+    @property
+    def text(self) -> str:
+        return self.file.line(self.line).text
+
+    def __repr__(self) -> str:
+        return f"{self.file.name}:{self.line}"
+
+
+def as_written(origin: Origin) -> Origin:
+    """For what the compiler supplied, the call by which the user's text led there, if any did."""
+    while not origin.is_written and origin.calls:
+        origin = Origin(origin.calls[-1].span, (), origin.calls[:-1])
+    return origin
+
+
+def place_of(origin: Origin) -> Place | None:
+    origin = as_written(origin)
+    return Place(origin.span.file, origin.line) if origin.is_written else None
+
+
+def quote(span: Span) -> str:
+    """The start of a piece of source, in backticks."""
+    text = " ".join(span.text.partition("\n")[0].split()).rstrip("{; ")
+    return f"`{text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + '…'}`"
+
+
+class Lines:
+    def __init__(self, program: Program, sources: Sequence[SourceFile]) -> None:
+        statements = program.statements or _runs_of_ops(program)
+        self.statements = sorted(
+            (statement for statement in statements if statement.origin.is_written),
+            key=lambda s: (s.start, len(s.origin.calls), s.origin.span.start),
+        )
+        self._by_place: dict[Place, list[Statement]] = defaultdict(list)
+        for statement in self.statements:
+            span = statement.origin.span
+            self._by_place[Place(span.file, span.line)].append(statement)
+        files = [*reversed(sources), *(place.file for place in self._by_place)]
+        self.files = list(dict.fromkeys(files))
+        """The main one is first."""
+
+    def on(self, place: Place) -> list[Statement]:
+        """The statements that start on a line, once for each place that they were inlined into."""
+        return self._by_place.get(place, [])
+
+    def first_on(self, place: Place) -> list[Statement]:
+        """The copies of the first statement on a line."""
+        first = min(self.on(place), key=lambda statement: statement.origin.span.start).origin
+        return [s for s in self.on(place) if s.origin[:2] == first[:2]]
+
+    def describe(self, origin: Origin) -> str:
+        """Words such as " on line 3 of Common", or none if the user wrote nothing there."""
+        place = place_of(origin)
+        return f" on {self.name(place)}" if place else ""
+
+    def name(self, place: Place) -> str:
+        elsewhere = self.files and place.file is not self.files[0]
+        return f"line {place.line}" + (f" of {place.file.name}" if elsewhere else "")
+
+    def find(self, line: LineName, file: FileName = None) -> Place:
+        """A line on which a statement starts."""
+        if not self._by_place:
+            raise RenderError("this program has no lines of source: go by its steps instead")
+        files = self.files if file is None else [self._file(file)]
+        if isinstance(line, str):
+            place = self._with_text(line, files)
+        else:
+            place = Place(files[0], whole_number(line, "a line, unless it is a piece of text,"))
+        return place if place in self._by_place else self._continued(place)
+
+    def _file(self, name: str | SourceFile) -> SourceFile:
+        if isinstance(name, SourceFile) and name in self.files:
+            return name
+        name = name.name if isinstance(name, SourceFile) else str(name)
+        for matches in (
+            lambda known: known == name,
+            lambda known: name in (PurePath(known).name, PurePath(known).stem),
+            lambda known: name.lower() in known.lower(),
+        ):
+            if found := [file for file in self.files if matches(file.name)]:
+                return found[0]
+        names = ", ".join(f"`{file.name}`" for file in self.files)
+        raise RenderError(f"there is no file `{name}` in this shader: it has {names}")
+
+    def _with_text(self, text: str, files: list[SourceFile]) -> Place:
+        wanted = _squeezed(text)
+        if not wanted:
+            raise RenderError("give a line's number, or a piece of its text that is not blank")
+        found = [place for place in _all_lines(files) if wanted in _squeezed(place.text)]
+        if not found:
+            raise RenderError(f"no line has the text `{text}`{self._closest(text, files)}")
+        # From the many lines that may match, narrow down to the one that is most likely meant.
+        for is_likelier in (
+            lambda place: place in self._by_place,
+            lambda place: wanted in _squeezed(place.text.partition("//")[0]),
+            lambda place: text.strip() in place.text,
+            lambda place: place.file is files[0],
+            lambda place: _squeezed(place.text).rstrip(";") == wanted.rstrip(";"),
+        ):
+            found = list(filter(is_likelier, found)) or found
+        if len(found) > 1:
+            lines = ", ".join(map(self.name, found[:6])) + (" and more" if found[6:] else "")
+            raise RenderError(f"`{text}` is on {lines}: give more of the text, or the number")
+        return found[0]
+
+    def _closest(self, text: str, files: list[SourceFile]) -> str:
+        places = [place for place in self._by_place if place.file in files]
+        size = len(text.strip())
+        pieces = {
+            line[start : start + size]: place
+            for place in reversed(places)
+            for line in [place.text.strip()]
+            for start in range(max(1, min(len(line) - size + 1, 80)))
+        }
+        piece = nearest(text.strip(), pieces)
+        return f": the nearest is {self._shown(pieces[piece])}" if piece else ""
+
+    def _continued(self, place: Place) -> Place:
+        """The start of the plain statement that runs on into a line."""
+        starts = [known for known in self._by_place if known.file is place.file]
+        if not starts:
+            raise RenderError(f"no code of `{place.file.name}` is part of this program")
+        earlier = [known for known in starts if known.line < place.line]
+        if earlier:
+            start = max(earlier, key=lambda known: known.line)
+            span = self.on(start)[-1].origin.span
+            if "{" not in span.text and span.file.position(span.end - 1)[0] >= place.line:
+                return start
+        closest = min(starts, key=lambda known: (abs(known.line - place.line), -known.line))
+        raise RenderError(
+            f"no statement that can run starts on {self.name(place)}: "
+            f"the nearest is {self._shown(closest)}"
+        )
+
+    def _shown(self, place: Place) -> str:
+        return f"{self.name(place)}, {quote(place.file.line(place.line))}"
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _all_lines(files: Iterable[SourceFile]) -> list[Place]:
+    return [
+        Place(file, file.first_line + row)
+        for file in files
+        for row in range(file.text.count("\n") + 1)
+    ]
+
+
+def _runs_of_ops(program: Program) -> list[Statement]:
+    """For a program without statements, such as a listing: each run of ops from one line."""
+    ops = [(at, op) for at, op in enumerate(program.instructions) if type(op) is not Label]
+    runs = (list(run) for _, run in itertools.groupby(ops, lambda pair: place_of(pair[1].origin)))
+    return [Statement(run[0][1].origin, run[0][0], run[-1][0] + 1) for run in runs]

@@ -1,0 +1,107 @@
+"""The first run of a trace, which notes the path and the masks, and leaves checkpoints."""
+
+import time
+from array import array
+from collections.abc import Set
+
+import numpy as np
+
+from shaderlab.ops.lanes import Lane
+from shaderlab.raster.program import Branch, Instruction, Label, MaskOp, Program, Slots, Space
+from shaderlab.source import RenderError
+from shaderlab.types import BOOL
+from shaderlab.vm.frame import Frame
+from shaderlab.vm.interpreter import Interpreter
+from shaderlab.vm.trace.bitmaps import ALL_LANES, NO_LANES, Bitmaps
+from shaderlab.vm.trace.history import History
+from shaderlab.vm.trace.replay import Checkpoints, quad_of
+from shaderlab.vm.trace.slots import written_slots
+
+MOST_PIXELS = 1920 * 1200
+_SECONDS_PER_CHECKPOINT = 0.05
+_MASKS = Slots(Space.MASK, 0, 4)
+
+
+class Recorder:
+    def __init__(self, program: Program, frame: Frame, timeout: float | None) -> None:
+        if frame.width * frame.height > MOST_PIXELS:
+            raise RenderError(
+                f"a trace holds every value of every pixel at once, so it takes at most "
+                f"{MOST_PIXELS:,} pixels, not {frame.width}x{frame.height}"
+            )
+        self.machine = Interpreter(program, frame)
+        self.checkpoints = Checkpoints(self.machine)
+        self._timeout = timeout
+        self._bitmaps = Bitmaps(self.machine.shape)
+        self._path, self._arrivals = array("q"), array("q")
+        self._objectors: dict[int, int] = {}
+        # No mask means anything before `init_lane_masks`, and every lane is at work.
+        self._changes = array("q", [0])
+        self._masks = array("q", [ALL_LANES, ALL_LANES, ALL_LANES, NO_LANES, ALL_LANES])
+        self._held: dict[Lane, int] = {}
+
+    def run(self, statement_starts: Set[int]) -> History:
+        machine, path = self.machine, self._path
+        instructions = machine.program.instructions
+        moves_masks = [_moves_masks(op) for op in instructions]
+        began = checkpointed = time.monotonic()
+        patience = np.inf if self._timeout is None else self._timeout / 2
+        with np.errstate(all="ignore"):
+            while (at := machine.pc) < len(instructions):
+                if at in statement_starts:
+                    self._arrivals.extend((len(path), at))
+                self._step(instructions[at])
+                if moves_masks[at]:
+                    self._note_masks()
+                now = time.monotonic()
+                if now - checkpointed > _SECONDS_PER_CHECKPOINT:
+                    self.checkpoints.keep(len(path), machine)
+                    checkpointed = time.monotonic()
+                if machine.pc <= at and now - began > patience:
+                    self._insist_on_an_end()
+                    patience = 2 * (time.monotonic() - began)
+        return self._history()
+
+    def _step(self, op: Instruction) -> None:
+        if type(op) is Branch:
+            self._objectors[len(self._path)] = self._number(self.machine.objectors(op))
+        if type(op) is not Label:
+            self._path.append(self.machine.pc)
+        self.machine.step()
+
+    def _number(self, lane: Lane) -> int:
+        return self._held[lane] if lane in self._held else self._bitmaps.add(lane.data)
+
+    def _note_masks(self) -> None:
+        lanes = [*self.machine.read(_MASKS, BOOL), self.machine.active]
+        numbers = array("q", map(self._number, lanes))
+        self._held = dict(zip(lanes, numbers, strict=True))
+        if numbers != self._masks[-len(numbers) :]:
+            self._changes.append(len(self._path))
+            self._masks.extend(numbers)
+
+    def _insist_on_an_end(self) -> None:
+        """Raise if a quad that is still looping does not finish even when it runs alone.
+
+        The engines give `timeout` to each small tile, so the whole picture may well take longer.
+        """
+        machine = self.machine
+        y, x = np.unravel_index(machine.grid(machine.active).argmax(), machine.shape)
+        Interpreter(machine.program, machine.frame, quad_of(int(x), int(y))).run(self._timeout)
+
+    def _history(self) -> History:
+        arrivals = np.array(self._arrivals).reshape(-1, 2)
+        return History(
+            self.machine.program,
+            self.machine.frame,
+            np.array(self._path),
+            self._bitmaps,
+            np.array(self._changes),
+            np.array(self._masks).reshape(len(self._changes), -1),
+            self._objectors,
+            arrivals[arrivals[:, 0] < len(self._path)],
+        )
+
+
+def _moves_masks(op: Instruction) -> bool:
+    return type(op) is MaskOp or any(slots.space is Space.MASK for slots in written_slots(op))

@@ -1,0 +1,58 @@
+"""Which variables can be named at a place in the source, and where they live."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+
+from shaderlab.ir.nodes import Storage
+from shaderlab.raster.program import Binding, Program, Slots
+from shaderlab.source import CallSite, Origin, Span
+from shaderlab.vm.trace.slots import overlap
+
+Scope = dict[str, Binding]
+"""By name. What is global comes first, and then the locals in the order of the source."""
+
+IDENTIFIER = re.compile(r"[^\W\d]\w*")
+_LOCAL = (Storage.LOCAL, Storage.IN, Storage.OUT, Storage.INOUT)
+
+
+def is_local(binding: Binding) -> bool:
+    return binding.variable.storage in _LOCAL
+
+
+class Scopes:
+    def __init__(self, program: Program) -> None:
+        self._bindings = [*program.uniforms, *program.inputs, *program.variables]
+        named = [found for found in self._bindings if IDENTIFIER.fullmatch(found.variable.name)]
+        self.globals: Scope = {b.variable.name: b for b in named if not is_local(b)}
+        self._locals: dict[tuple[CallSite, ...], list[Binding]] = defaultdict(list)
+        for binding in sorted(named, key=lambda binding: binding.variable.origin.span.start):
+            if is_local(binding) and binding.variable.origin.is_written:
+                self._locals[binding.variable.origin.calls].append(binding)
+
+    def at(self, origin: Origin) -> Scope:
+        """Where a statement or an op begins."""
+        start = origin.span._replace(end=origin.span.start)
+        return self._visible(origin, lambda scope: scope.covers(start))
+
+    def after(self, origin: Origin) -> Scope:
+        """Where a statement ends: with what it declares, but not what its own blocks do."""
+        span = origin.span
+
+        def lasts(scope: Span) -> bool:
+            return scope.covers(span) or (
+                scope.file is span.file and scope.start <= span.end < scope.end
+            )
+
+        return self._visible(origin, lasts)
+
+    def holding(self, slot: Slots) -> Binding | None:
+        return next((found for found in self._bindings if overlap(found.slots, slot)), None)
+
+    def _visible(self, origin: Origin, is_here: Callable[[Span], bool]) -> Scope:
+        scope = dict(self.globals)
+        for binding in self._locals.get(origin.calls, ()):
+            if binding.variable.scope is None or is_here(binding.variable.scope):
+                scope.pop(binding.variable.name, None)
+                scope[binding.variable.name] = binding
+        return scope

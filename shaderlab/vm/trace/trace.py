@@ -1,0 +1,246 @@
+"""A whole picture's run, open to questions."""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderlab.raster.program import Program
+from shaderlab.source import NOWHERE, Origin, RenderError
+from shaderlab.types import Type
+from shaderlab.vm.frame import Frame
+from shaderlab.vm.loops import DEFAULT_TIMEOUT
+from shaderlab.vm.trace.arrays import MaskedArray, Typed, masked
+from shaderlab.vm.trace.bitmaps import Mask
+from shaderlab.vm.trace.context import Context
+from shaderlab.vm.trace.diagram import LaneDiagram, lane_diagram
+from shaderlab.vm.trace.findings import Finding
+from shaderlab.vm.trace.groups import Groups, Shape, Usage, account, checked_shape
+from shaderlab.vm.trace.history import Column, Indices, whole_number
+from shaderlab.vm.trace.lines import FileName, LineName, Lines, as_written
+from shaderlab.vm.trace.nans import Nans, checked_kind, find_nans
+from shaderlab.vm.trace.pixel import Pixel
+from shaderlab.vm.trace.reason import Reason, find_reason
+from shaderlab.vm.trace.recorder import Recorder
+from shaderlab.vm.trace.replay import Replay
+from shaderlab.vm.trace.scopes import Scopes
+from shaderlab.vm.trace.stops import Stop, Visits
+from shaderlab.vm.trace.undefined import find_undefined
+from shaderlab.vm.trace.values import Values
+from shaderlab.vm.trace.watches import Watches
+
+Picture = TypeVar("Picture")
+
+
+@dataclass(frozen=True, eq=False)
+class Masks:
+    """`active` is where the first three are all set. A discarded pixel runs on, as a helper."""
+
+    condition: Mask
+    loop: Mask
+    ret: Mask
+    discarded: Mask
+    active: Mask
+
+
+class Trace(Generic[Picture]):
+    """The picture is run as one group of lanes, and a step is one op of it, just before it runs.
+
+    Arrays have the top row first, like the image. Pixel coordinates are the shader's own.
+    A `line` is a number or a piece of its text, in the main file unless `file` names another.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        frame: Frame,
+        *,
+        as_image: Callable[[NDArray[np.float32]], Picture],
+        context: Context | None = None,
+        timeout: float | None = DEFAULT_TIMEOUT,
+    ) -> None:
+        self.program, self.frame, self.context = program, frame, context or Context()
+        self.width, self.height = frame.width, frame.height
+        self.lines = Lines(program, self.context.sources)
+        recorder = Recorder(program, frame, timeout)
+        self.history = recorder.run({statement.start for statement in self.lines.statements})
+        self.steps = self.history.steps
+        self.pixels = np.empty((frame.height, frame.width, 4), np.float32)
+        recorder.machine.store(self.history.upright(self.pixels))
+        self.image = as_image(self.pixels)
+        self.replay = Replay(self.history, recorder.checkpoints)
+        self.visits, self.scopes = Visits(self.history, self.lines), Scopes(program)
+        watches = Watches(program, self.context, self.scopes, timeout)
+        self.values = Values(self.history, self.lines, self.scopes, watches)
+        self._groups: dict[Shape, Groups] = {}
+        self._nans: dict[str, Nans] = {}
+
+    def __repr__(self) -> str:
+        return f"<Trace of {self.width}x{self.height} pixels in {self.steps:,} steps>"
+
+    # Steps
+
+    def find(self, line: LineName, iteration: int = 0, file: FileName = None) -> int:
+        """The step at which a line begins. Only the times that some pixel runs it are counted."""
+        place = self.lines.find(line, file)
+        return _nth(self.visits.beginnings(place), iteration, self.lines.name(place))
+
+    def iterations(self, line: LineName, file: FileName = None) -> int:
+        """How many of them `find` knows."""
+        return len(self.visits.beginnings(self.lines.find(line, file)))
+
+    def find_op(self, position: int, iteration: int = 0) -> int:
+        """The step at which the op at a position in the program runs, with or without lanes."""
+        steps = np.flatnonzero(self.history.path == whole_number(position, "an op's position"))
+        return _nth(steps, iteration, f"op {position}")
+
+    def position(self, step: int) -> int:
+        """Where a step's op is in `program.instructions`."""
+        return int(self.history.path[self.history.checked_step(step)])
+
+    def origin(self, step: int) -> Origin:
+        """What the user wrote that a step's op came from."""
+        return as_written(self.program.instructions[self.position(step)].origin)
+
+    def scope_origin(self, step: int) -> Origin:
+        """The place whose variables count at a step. In the compiler's own ops, the last one."""
+        origins = (self.origin(at) for at in range(self.history.checked_step(step), -1, -1))
+        return next((origin for origin in origins if origin.is_written), NOWHERE)
+
+    def stops(self, fold_loops: bool = True) -> list[Stop]:
+        """The run line by line. With loops folded, only the first time that each line is run."""
+        return self.visits.stops(fold_loops)
+
+    def stop(self, step: int) -> Stop | None:
+        """The line that a step is part of, and its iteration. None before the first line."""
+        visits, step = self.visits.of_picture, self.history.checked_step(step)
+        index = bisect.bisect_right(visits, step, key=lambda visit: visit.step)
+        return self.visits.stop(visits[index - 1]) if index else None
+
+    # Masks and values
+
+    def masks(self, step: int) -> Masks:
+        history, step = self.history, self.history.checked_step(step)
+        return Masks(*(history.to_picture(history.mask(step, mask)).copy() for mask in Column))
+
+    def executions(self, line: LineName, file: FileName = None) -> Indices:
+        """How often each pixel ran the first statement on a line."""
+        steps = self.visits.beginnings(self.lines.find(line, file))
+        return self.history.to_picture(self.history.count(steps))
+
+    def op_executions(self, positions: Iterable[int]) -> Indices:
+        """For each pixel, how often it was active in that one of these ops which it ran most."""
+        history = self.history
+        steps = np.flatnonzero(np.isin(history.path, list(positions)))
+        steps = steps[np.argsort(history.path[steps], kind="stable")]
+        by_op = np.split(steps, np.flatnonzero(np.diff(history.path[steps])) + 1)
+        most = np.zeros(history.bitmaps.shape, np.int64)
+        for same_masks in {history.active[run].tobytes(): run for run in by_op}.values():
+            np.maximum(most, history.count(same_masks), out=most)
+        return history.to_picture(most)
+
+    def names(
+        self, line: LineName | None = None, file: FileName = None, *, step: int | None = None
+    ) -> dict[str, Type]:
+        """The variables that are in scope after a line, or else at a step."""
+        if line is None:
+            scope = self.scopes.at(self.scope_origin(self.steps - 1 if step is None else step))
+        else:
+            scope = self.values.scope_after(self.lines.find(line, file))
+        return {name: binding.variable.type for name, binding in scope.items()}
+
+    def variable(self, name: str, line: LineName, file: FileName = None) -> MaskedArray:
+        """A variable or an expression after each pixel last ran a line; masked if it never did."""
+        return self._image(*self.values.after_line(name, self.lines.find(line, file), self.replay))
+
+    def value(self, expression: str, step: int) -> MaskedArray:
+        """A variable, an expression or temporary slots (`$3`, `$0..2`) at a step.
+
+        Idle lanes are masked. What they hold is in the array's `.data`.
+        """
+        origin = self.scope_origin(step)
+        typed = self.values.at_step(expression, step, origin, self.replay.seek(step))
+        return self._image(typed, self.history.mask(step))
+
+    def _image(self, typed: Typed, valid: Mask) -> MaskedArray:
+        history = self.history
+        return masked(
+            history.to_picture(typed.array(history.bitmaps.shape)), history.to_picture(valid)
+        )
+
+    # Cost
+
+    def pixel_cost(self) -> Indices:
+        """In how many ops each pixel is active."""
+        return self.history.to_picture(self.history.count(slice(None)))
+
+    def groups(self, lanes: Shape = (4, 4)) -> Groups:
+        """Cost and utilisation, had groups of this width and height run apart."""
+        lanes = checked_shape(lanes)
+        if lanes not in self._groups:
+            self._groups[lanes] = account(self.history, lanes)
+        return self._groups[lanes]
+
+    def cost(
+        self, lanes: Shape = (4, 4), line: LineName | None = None, file: FileName = None
+    ) -> int:
+        """The lanes that such groups would issue: in all, or for one line."""
+        return self._usage(lanes, line, file).issued
+
+    def utilization(
+        self, lanes: Shape = (4, 4), line: LineName | None = None, file: FileName = None
+    ) -> float:
+        """The share of those lanes that are active."""
+        return self._usage(lanes, line, file).utilization
+
+    def _usage(self, lanes: Shape, line: LineName | None, file: FileName) -> Usage:
+        if line is None:
+            return self.groups(lanes).total
+        return self.groups(lanes).by_line.get(self.lines.find(line, file), Usage(0, 0))
+
+    def diagram(self, x: int, y: int, lanes: Shape = (4, 4)) -> LaneDiagram:
+        """The lanes of a pixel's group, op by op."""
+        return lane_diagram(self.history, *self.history.checked_pixel(x, y), checked_shape(lanes))
+
+    # Trouble
+
+    def nans(self, kind: str = "any") -> Nans:
+        """Where each pixel first made a "nan" or an "infinity", or "any" of the two."""
+        is_bad = checked_kind(kind)
+        if kind not in self._nans:
+            self._nans[kind] = find_nans(self.replay, self.lines, self.scopes, is_bad)
+        return self._nans[kind]
+
+    def undefined(self) -> list[Finding]:
+        """All that the shader did for which GPUs promise nothing, the earliest first."""
+        return list(self._undefined)
+
+    @cached_property
+    def _undefined(self) -> list[Finding]:
+        return find_undefined(self.replay, self.lines, self.scopes)
+
+    def reason(self) -> Reason | None:
+        """Why the picture is flat, transparent or NaN, most likely. None if it is none of these."""
+        return self._reason
+
+    @cached_property
+    def _reason(self) -> Reason | None:
+        return find_reason(self)
+
+    def pixel(self, x: int, y: int) -> Pixel:
+        return Pixel(self, x, y)
+
+
+def _nth(steps: NDArray[Any], iteration: int, what: str) -> int:
+    if not len(steps):
+        raise RenderError(f"no pixel runs {what}")
+    if not -len(steps) <= whole_number(iteration, "`iteration`") < len(steps):
+        known = "only iteration 0" if len(steps) == 1 else f"iterations 0 to {len(steps) - 1}"
+        raise RenderError(f"{what} has {known}, not {iteration}")
+    return int(steps[iteration])

@@ -1,0 +1,151 @@
+"""Where a shader did something for which GPUs promise nothing. We give one fixed result."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from shaderlab.ir.nodes import Alpha, Storage
+from shaderlab.ops.lanes import Lane, select, whole_quads
+from shaderlab.raster import program as raster
+from shaderlab.raster.program import SRC, Instruction, Program, Slots, Space
+from shaderlab.types import UINT
+from shaderlab.vm.interpreter import Interpreter
+from shaderlab.vm.trace.findings import Finding, undefined_lanes
+from shaderlab.vm.trace.lines import Lines, as_written
+from shaderlab.vm.trace.replay import Replay, advance
+from shaderlab.vm.trace.scopes import Scopes
+from shaderlab.vm.trace.slots import moved_slots, used_slots, written_slots
+from shaderlab.vm.trace.taint import CLEAN, Taint, at_work, highest, is_select, tag
+
+_UNREAD = 1 << 31
+"""The tag of a variable without a value, plus its first slot. A read of it gives a smaller tag."""
+
+
+def find_undefined(replay: Replay, lines: Lines, scopes: Scopes) -> list[Finding]:
+    history = replay.history
+    found: dict[object, Finding] = {}
+
+    def note(step: int, what: str, lanes: Any) -> None:
+        where = history.to_picture(np.broadcast_to(lanes, history.bitmaps.shape))
+        if where.any():
+            origin = history.op(step).origin
+            message, key = what + lines.describe(origin), (what, as_written(origin).span)
+            if key not in found:
+                position = int(history.path[step])
+                found[key] = Finding(message, origin, position, step, np.zeros(where.shape, bool))
+            found[key].where[where] = True
+
+    unwritten = _Unwritten(replay.seek(0), scopes)
+    with np.errstate(all="ignore"):
+        for step, op, machine in replay.walk():
+            for what, lanes in _faults(op, machine):
+                note(step, what, lanes & at_work(machine))
+            for read_at, what, lanes in unwritten.follow(step, op, machine):
+                note(read_at, what, lanes)
+            advance(machine, op)
+            if step == history.steps - 1:
+                for read_at, what, lanes in unwritten.in_colour(step, machine):
+                    note(read_at, what, lanes)
+    return sorted(found.values(), key=lambda finding: finding.step)
+
+
+def _faults(op: Instruction, machine: Interpreter) -> Iterator[tuple[str, Any]]:
+    if check := _index_check(machine.program, machine.pc):
+        yield "an index is out of range", (machine.read(check[0], UINT)[0] >= check[1]).data
+    if isinstance(op, raster.Apply) and op.op.undefined:
+        yield op.op.undefined.reason, undefined_lanes(op, machine.operands(op))
+    if isinstance(op, raster.Apply) and op.op.uses_quad:
+        what = f"`{op.op.name}` takes a derivative"
+    elif isinstance(op, raster.Sample) and op.lookup.uses_quad:
+        what = "a texture lookup takes a derivative, to choose its mipmap level,"
+        if machine.frame.textures[op.texture].header.levels <= 1:
+            return
+    else:
+        return
+    yield f"{what} while part of the 2x2 quad is switched off", ~whole_quads(machine.active).data
+
+
+def _index_check(program: Program, position: int) -> tuple[Slots, int] | None:
+    """A slot with an index that an op is about to use, and what the index must stay below."""
+    if position in program.index_checks:
+        return program.index_checks[position]
+    match program.instructions[position]:
+        case raster.CopyFromIndirect(to, source, offset):
+            return offset, source.size - to.size + 1
+        case raster.CopyToIndirect(to, picks, _, offset):
+            return offset, to.size - max(picks)
+    return None
+
+
+class _Unwritten:
+    """Finds reads of variables that have no value yet.
+
+    Copying such a variable is harmless, as when a half-filled struct is passed on. So a read counts
+    only once its result is computed with, decides a branch or ends up in the picture.
+    """
+
+    def __init__(self, machine: Interpreter, scopes: Scopes) -> None:
+        self._taint, self._scopes = Taint(machine), scopes
+        self._reads: list[tuple[int, int]] = [(0, 0)]
+        """By tag: the step of a read, and the slot at which the variable starts."""
+        for variable, slots in machine.program.variables:
+            if variable.storage in (Storage.OUTPUT, Storage.GLOBAL) and not variable.initializer:
+                self._taint.fill(slots, _UNREAD | slots.start)
+
+    def follow(
+        self, step: int, op: Instruction, machine: Interpreter
+    ) -> list[tuple[int, str, Any]]:
+        taint, written = self._taint, written_slots(op)
+        used = used_slots(op)[-1:] if is_select(op) else used_slots(op)
+        faults = (
+            self._blame(step, taint.read(*used), at_work(machine)) if taint.touches(used) else []
+        )
+        is_read = taint.touches([s for s in moved_slots(op) if s.space is Space.VALUE])
+        taint.follow(op, machine)
+        if is_read:
+            source = moved_slots(op)[0]
+            for slots in written:
+                taint.write(slots, [self._read(step, source, lane) for lane in taint.read(slots)])
+        elif not moved_slots(op) and not is_select(op) and taint.touches(written):
+            taint.fill(written[0], 0)
+        if slots_ := machine.program.unwritten.get(machine.pc):
+            taint.fill(slots_, _UNREAD | slots_.start)
+        return faults
+
+    def in_colour(self, step: int, machine: Interpreter) -> list[tuple[int, str, Any]]:
+        shown = 3 if machine.program.conventions.alpha is Alpha.IGNORED else 4
+        drawn = ~machine.mask(raster.DISCARDED).data
+        return self._blame(step, self._taint.read(SRC.part(0, shown)), drawn)
+
+    def _read(self, step: int, source: Slots, tags: Lane) -> Lane:
+        for number in np.unique(tags.data).tolist():
+            if number >= _UNREAD and self._is_from(number - _UNREAD, source):
+                self._reads.append((step, number - _UNREAD))
+                tags = select(tags.eq(number), tag(len(self._reads) - 1), tags)
+        return tags
+
+    def _is_from(self, slot: int, source: Slots) -> bool:
+        """False for a tag that a masked copy has left in the lanes that it did not write."""
+        return any(
+            self._scopes.holding(source.part(n)) is self._scopes.holding(Slots(Space.VALUE, slot))
+            for n in {0, source.size - 1}
+        )
+
+    def _blame(self, step: int, tags: list[Lane], lanes: Any) -> list[tuple[int, str, Any]]:
+        worst, faults = highest(tags), []
+        for number in [] if worst is CLEAN else np.unique(worst.data * lanes).tolist():
+            if number:
+                read_at, slot = (
+                    (step, number - _UNREAD) if number >= _UNREAD else self._reads[number]
+                )
+                binding = self._scopes.holding(Slots(Space.VALUE, slot))
+                name = f"`{binding.variable.name}`" if binding else "a variable"
+                faults.append(
+                    (
+                        read_at,
+                        f"{name} is read before it is written",
+                        (worst.data == number) & lanes,
+                    )
+                )
+        return faults

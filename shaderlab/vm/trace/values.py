@@ -1,0 +1,167 @@
+"""Variables, temporary slots and expressions: at a step, or after each pixel last ran a line."""
+
+import bisect
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from shaderlab.ops.lanes import Lane
+from shaderlab.ops.numpy_backend import NUMPY
+from shaderlab.raster import program as raster
+from shaderlab.raster.program import Binding, Slots, Space
+from shaderlab.source import CompileError, Origin, RenderError, nearest
+from shaderlab.types import FLOAT, UINT, Array, Scalar, Type, slot_scalars
+from shaderlab.vm.interpreter import Interpreter
+from shaderlab.vm.machine import merge
+from shaderlab.vm.trace.arrays import Typed
+from shaderlab.vm.trace.bitmaps import Mask
+from shaderlab.vm.trace.history import History
+from shaderlab.vm.trace.lines import Lines, Place
+from shaderlab.vm.trace.replay import Replay, cropped
+from shaderlab.vm.trace.scopes import IDENTIFIER, Scope, Scopes
+from shaderlab.vm.trace.slots import overlap, written_slots
+from shaderlab.vm.trace.watches import Watch, Watches
+
+_TEMPS = re.compile(r"\$(\d{1,9})(?:\.\.\$?(\d{1,9}))?")
+
+
+class _Moment(NamedTuple):
+    """A step at which some lanes may be done with a line, and where to find their values then."""
+
+    step: int
+    lag: int
+    """How many steps ago they were last seen in the line."""
+    lanes: int
+    bindings: list[Binding]
+
+
+class Values:
+    def __init__(self, history: History, lines: Lines, scopes: Scopes, watches: Watches) -> None:
+        self._history, self._lines, self._scopes, self._watches = history, lines, scopes, watches
+
+    def at_step(self, text: str, step: int, origin: Origin, machine: Interpreter) -> Typed:
+        """`machine` stands at that step, and `origin` says which names are in scope."""
+        if temps := _TEMPS.fullmatch(_stripped(text)):
+            return self._temps(int(temps[1]), int(temps[2] or temps[1]), step, machine)
+        scope = self._scopes.at(origin)
+        watch = self.watch(text, scope)
+        lanes = [machine.read(binding.slots) for binding in watch.bindings(scope)]
+        return watch.evaluate(lanes, machine, machine.active)
+
+    def watch(self, text: str, scope: Scope) -> Watch:
+        text = _stripped(text)
+        try:
+            return self._watches.compile(text, scope)
+        except CompileError:
+            if not IDENTIFIER.fullmatch(text):
+                raise
+        raise self._unknown(text, scope)
+
+    def scope_after(self, place: Place) -> Scope:
+        scopes = (self._scopes.after(statement.origin) for statement in self._lines.on(place))
+        return {name: binding for scope in scopes for name, binding in scope.items()}
+
+    def after_line(self, text: str, place: Place, replay: Replay) -> tuple[Typed, Mask]:
+        """The value in each lane as it last left a line, and the lanes that ran the line at all."""
+        history, watch = self._history, self.watch(text, self.scope_after(place))
+        lasts = self._lasts(self._moments(watch, place))
+        kept = [[NUMPY.constant(UINT, 0)] * need.type.slots for need in watch.needs]
+        ran = np.zeros(history.bitmaps.shape, np.bool_)
+        for moment, machine in zip(lasts, replay.visit([at.step for at in lasts]), strict=True):
+            lanes = history.bitmaps.get(moment.lanes)
+            ran |= lanes
+            kept = [
+                _merged(lanes, machine.read(binding.slots), before)
+                for binding, before in zip(moment.bindings, kept, strict=True)
+            ]
+        return watch.evaluate(kept, replay.seek(0), NUMPY.lane(ran)), ran
+
+    def each_time(
+        self, text: str, place: Place, replay: Replay, is_on: Mask, starts: list[int]
+    ) -> Iterator[Typed]:
+        """For one pixel, which came to a line at the steps `starts`: what it left with."""
+        watch = self.watch(text, self.scope_after(place))
+        moments = (moment for moment in self._moments(watch, place) if is_on[moment.lanes])
+        lasts = {
+            bisect.bisect_right(starts, moment.step - moment.lag): moment for moment in moments
+        }
+        machines = replay.visit([moment.step for moment in lasts.values()])
+        for moment, machine in zip(lasts.values(), machines, strict=True):
+            lanes = [machine.read(binding.slots) for binding in moment.bindings]
+            active = NUMPY.lane(self._history.bitmaps.get(moment.lanes))
+            yield watch.evaluate(lanes, machine, cropped(active, replay.tile))
+
+    def _moments(self, watch: Watch, place: Place) -> list[_Moment]:
+        """The moment after each op that a line runs. If it has none, each time it is passed."""
+        homes: dict[int, list[Binding]] = {}
+        bare: dict[int, list[Binding]] = {}
+        for statement in sorted(self._lines.on(place), key=lambda found: (found.start, -found.end)):
+            if watch.fits(scope := self._scopes.after(statement.origin)):
+                bare[statement.start] = bindings = watch.bindings(scope)
+                homes |= dict.fromkeys(range(statement.start, statement.end), bindings)
+        history = self._history
+        ops = np.flatnonzero(np.isin(history.path, list(homes)))
+        if len(ops):
+            rows = zip(
+                ops.tolist(), history.active[ops].tolist(), history.path[ops].tolist(), strict=True
+            )
+            return [_Moment(step + 1, 1, lanes, homes[at]) for step, lanes, at in rows]
+        arrivals = ((step, at) for step, at in history.arrivals.tolist() if at in bare)
+        return [_Moment(step, 0, history.active[step], bare[at]) for step, at in arrivals]
+
+    def _lasts(self, moments: list[_Moment]) -> list[_Moment]:
+        """Those that are the last for at least one lane."""
+        bitmaps = self._history.bitmaps
+        latest = {moment.lanes: moment for moment in moments}.values()
+        waiting, lasts = np.ones(bitmaps.shape, np.bool_), []
+        for moment in sorted(latest, key=lambda moment: -moment.step):
+            if (bitmaps.get(moment.lanes) & waiting).any():
+                waiting &= ~bitmaps.get(moment.lanes)
+                lasts.append(moment)
+        return lasts[::-1]
+
+    def _temps(self, first: int, last: int, step: int, machine: Interpreter) -> Typed:
+        count = self._history.program.sizes.get(Space.TEMP, 0)
+        if not first <= last < count:
+            known = f"`$0` to `${count - 1}`" if count else "none"
+            raise RenderError(f"there are no such temporary slots: this program has {known}")
+        lanes = machine.read(Slots(Space.TEMP, first, last - first + 1))
+        scalar = lanes[0].scalar
+        if scalar is UINT:
+            scalar = self._meant_as(Slots(Space.TEMP, first), step)
+        type: Type = scalar if first == last else Array(scalar, len(lanes))
+        return Typed(type, lanes)
+
+    def _meant_as(self, slot: Slots, step: int) -> Scalar:
+        """Uniforms and immutables arrive as bare bits, so see where those in a slot came from."""
+        for op in map(self._history.op, reversed(range(step))):
+            if any(overlap(slot, written) for written in written_slots(op)):
+                if not isinstance(op, raster.Copy):
+                    return UINT if isinstance(op, raster.Apply | raster.Splat) else FLOAT
+                slot = op.source.part(slot.start - op.to.start)
+                if binding := self._scopes.holding(slot):
+                    return slot_scalars(binding.variable.type)[slot.start - binding.slots.start]
+        return FLOAT
+
+    def _unknown(self, name: str, scope: Scope) -> RenderError:
+        variables = (binding.variable for binding in self._history.program.variables)
+        elsewhere = next((variable for variable in variables if variable.name == name), None)
+        if elsewhere and elsewhere.origin.is_written:
+            hint = f"it is declared{self._lines.describe(elsewhere.origin)}"
+        elif close := nearest(name, scope):
+            hint = f"did you mean `{close}`?"
+        else:
+            hint = "there are " + (", ".join(f"`{known}`" for known in list(scope)[-12:]) or "none")
+        return RenderError(f"no variable `{name}` is in scope there: {hint}")
+
+
+def _stripped(text: str) -> str:
+    if not isinstance(text, str) or not text.strip():
+        raise RenderError(f"give the name of a variable, or an expression as text, not {text!r}")
+    return text.strip()
+
+
+def _merged(where: Mask, new: Sequence[Lane], old: Sequence[Lane]) -> list[Lane]:
+    return [merge(NUMPY.lane(where), *pair) for pair in zip(new, old, strict=True)]
