@@ -100,8 +100,8 @@ def test_pow_is_as_good_as_its_exponential():
 def test_pow_does_not_depend_on_whether_the_power_is_known():
     x = between(-3, 3)[:64]
     for y in (0, 1, 2, 2.5, 3, 4, 5):
-        in_lanes = computed("pow", x, np.full_like(x, y))
-        np.testing.assert_array_equal(in_lanes, [value("pow", base, y) for base in x])
+        in_lanes = computed("pow", x, np.append(np.full_like(x[1:], y), np.float32(9)))[:-1]
+        np.testing.assert_array_equal(in_lanes, [value("pow", base, y) for base in x[:-1]])
 
 
 @pytest.mark.parametrize(
