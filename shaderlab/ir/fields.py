@@ -8,7 +8,6 @@ import reprlib
 import types
 import typing
 from functools import cache
-from typing import Any
 
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.signatures import ContractError, require
@@ -42,7 +41,8 @@ class FieldChecker:
 
     def check(self, subject: object, depth: int = 0) -> None:
         require(depth <= 2 * limits.SOURCE_NESTING, "a type is nested too deeply")
-        for name, (classes, is_tuple) in _annotations(type(subject)).items():
+        kind: type = type(subject)
+        for name, (classes, is_tuple) in _annotations(kind).items():
             value = getattr(subject, name)
             if is_tuple and type(value) is not tuple:
                 raise _misplaced(subject, name, "a tuple", value)
@@ -62,7 +62,7 @@ def _misplaced(subject: object, name: str, wanted: str, found: object) -> Contra
 
 
 @cache
-def _annotations(kind: Any) -> dict[str, tuple[tuple[type, ...], bool]]:
+def _annotations(kind: type) -> dict[str, tuple[tuple[type, ...], bool]]:
     """For each field: the classes that it may hold, and whether it is a tuple of those."""
     found = {}
     for name, hint in typing.get_type_hints(kind).items():

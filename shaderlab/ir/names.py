@@ -44,7 +44,7 @@ def quoted(name: str) -> str:
 
 def without_suffix(name: str) -> str:
     """`x.2` is the second thing that is called `x`."""
-    return re.sub(r"\.\d+$", "", name)
+    return re.sub(r"(\.\d+)+$", "", name)
 
 
 @lru_cache(maxsize=4096)
@@ -86,7 +86,7 @@ class Names:
     def type(self, type: Type) -> str:
         lengths = ""
         while isinstance(type, Array):
-            type, lengths = type.element, f"{lengths}[{type.length}]"
+            lengths, type = f"{lengths}[{type.length}]", type.element
         if not isinstance(type, Struct):
             return f"{type}{lengths}"
         if type not in self._given:

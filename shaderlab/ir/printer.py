@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.names import Names, quoted
-from shaderlab.ir.nodes import Function, Module, Node, Region, Value, Variable
+from shaderlab.ir.nodes import Function, Label, Module, Node, Region, Value, Variable
 from shaderlab.ir.walk import STRUCTURED
 from shaderlab.source import NOWHERE, Origin
 from shaderlab.types import INT, VOID, Array, Struct, Type
@@ -66,9 +66,8 @@ def _store(node: ir.Store, names: Names) -> str:
 
 def _sample(node: ir.Sample, names: Names) -> str:
     operands = [names.variable(node.texture), *map(names.value, node.args)]
-    return f"texture.{node.lookup.access.value}{'.offset' * node.lookup.offset} " + ", ".join(
-        operands
-    )
+    form = node.lookup.access.value + ".offset" * node.lookup.offset
+    return f"texture.{form} {', '.join(operands)}"
 
 
 def _call(node: ir.Call, names: Names) -> str:
@@ -207,8 +206,8 @@ class _Printer:
         self.rows.append(Row("}", function.origin, "The end of the function."))
 
     def region(
-        self, region: Region, indent: str, breakable: Node | None
-    ) -> Iterator[tuple[Region, str, Node | None]]:
+        self, region: Region, indent: str, breakable: Label | None
+    ) -> Iterator[tuple[Region, str, Label | None]]:
         """Print a region's lines, and pause at each region within it."""
         for node in region.nodes:
             for value in (*node.args, *node.results):
@@ -222,27 +221,26 @@ class _Printer:
                 yield from self.inside(node, indent, breakable)
                 self.rows.append(Row(f"{indent}}}", node.origin, "The paths meet again here."))
             elif text != "yield":
-                skips_switch = isinstance(breakable, ir.Switch) and type(node) is ir.Break
-                if skips_switch and node.target is not breakable.label:
+                if type(node) is ir.Break and node.target is not breakable:
                     text = text.replace("break", "break loop", 1)
                 self.rows.append(Row(indent + text, node.origin, node))
 
     def inside(
-        self, node: Node, indent: str, breakable: Node | None
-    ) -> Iterator[tuple[Region, str, Node | None]]:
+        self, node: Node, indent: str, breakable: Label | None
+    ) -> Iterator[tuple[Region, str, Label | None]]:
         deeper = indent + "  "
         if isinstance(node, ir.Switch):
             for case in node.cases:
                 head = _words("case", case_text(case, node.args[0]), self.parameters(case.body))
                 about = "Lanes start here if the selector matches, or fall in from the case above."
                 self.rows.append(Row(f"{deeper}{head} {{", node.origin, about))
-                yield case.body, deeper + "  ", node
+                yield case.body, deeper + "  ", node.label
                 self.rows.append(Row(f"{deeper}}}", node.origin, "The end of the case."))
             return
         first, *others = node.regions
         word, about = "else", "What follows runs where the condition is false."
         if isinstance(node, ir.Loop):
-            breakable = node
+            breakable = node.label
             word, about = "continuing", "What follows runs between one trip and the next."
         yield first, deeper, breakable
         for region in others:

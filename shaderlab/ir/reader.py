@@ -253,7 +253,8 @@ class _Reader(LiteralReader):
         return ir.Load(tuple(self.path()), (), NOWHERE, variable)
 
     def store(self) -> Node:
-        variable, path = self.variable(), []
+        variable = self.variable()
+        path: list[Value] = []
         swizzle: tuple[int, ...] = ()
         while self.at("[") and not swizzle:
             token, indices = self.token, self.enclosed("[]", self.value)

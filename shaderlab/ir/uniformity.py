@@ -22,6 +22,7 @@ from shaderlab.ir.nodes import Function, Module, Node, Region, Storage, Temp, Va
 from shaderlab.ir.walk import initial_value, uses_quad, walk, written_variables
 from shaderlab.ops import Access, Constant
 from shaderlab.source import Origin
+from shaderlab.types import VOID, Sampler
 
 Fact = Hashable
 """Something that may vary: a value, a variable's content, or the way that lanes leave a node."""
@@ -87,7 +88,7 @@ class Uniformity:
 
 
 def analyze(module: Module) -> Uniformity:
-    """Calls are not looked into, so inline them first for the sharpest answers."""
+    """All the calls of a function share its answers, so they are sharpest after inlining."""
     graph = _Graph(module)
     for function in module.functions:
         graph.function(function)
@@ -103,6 +104,8 @@ def analyze(module: Module) -> Uniformity:
 
 
 _PIXELS_DIFFER = object()
+_INPUT = "`{}` is an input, so each pixel has its own"
+_RETURNED = "{} depends on where each lane returned"
 
 
 def _fact(subject: Value | Variable | Node) -> Fact:
@@ -145,14 +148,15 @@ class _Graph:
         self.frames: list[_Frame] = []
         self.written: dict[Node, list[Variable]] = {}
         self.opaque: set[Variable] = set()
-        """The variables that a call may change, or has filled in."""
+        """The variables that a call may change."""
+        self.interfaces: dict[str, tuple[list[Fact], list[Fact]]] = {}
+        """What each function takes, from all its calls together, and what it gives."""
         if len(module.functions) > 1:
             stored = {node.variable for node in walk(module) if type(node) is ir.Store}
             self.opaque = stored.intersection(module.variables)
-            self.opaque.update(*(function.parameters for function in module.functions))
         for variable in module.variables:
             if variable.storage is Storage.INPUT:
-                self.link(_PIXELS_DIFFER, variable, None)
+                self.link(_PIXELS_DIFFER, variable, _Link(variable.origin, _INPUT, variable.name))
 
     def link(self, cause: Fact, effect: Fact, why: _Link | Node | None) -> None:
         if type(cause) is not Constant:
@@ -160,8 +164,15 @@ class _Graph:
 
     def function(self, function: Function) -> None:
         self.written = written_variables(function.body)
-        self.frames = [_Frame(function, ())]
+        values = [p for p in function.parameters if not isinstance(p.type, Sampler)]
+        takes = {p: _Content() for p in values if p.storage is not Storage.OUT}
+        self.contents = {**takes}
+        frame = _Frame(function, [p for p in values if p.storage is not Storage.IN])
+        self.frames = [frame]
         self.region(function.body)
+        returned = [] if function.result == VOID else [Temp(function.result)]
+        gives = self.merge(frame, returned, frame.exits, _Apart(function), _RETURNED, True)
+        self.interfaces[function.name] = [*takes.values()], gives
 
     def region(self, region: Region) -> list[Fact] | None:
         """Walk a region, and return what it hands on if it ends in a yield."""
@@ -184,9 +195,12 @@ class _Graph:
             self.link(_PIXELS_DIFFER, result, why)
 
     def call(self, node: ir.Call) -> None:
-        why = _Link(node.origin, "`{}` is not inlined, so it may give anything", node.function)
-        for result in node.results:
-            self.link(_PIXELS_DIFFER, result, why)
+        takes, gives = self.interfaces[node.function]
+        why = _Link(node.origin, "`{}` is passed a value that varies", node.function)
+        for arg, parameter in zip(node.args, takes, strict=True):
+            self.link(arg, parameter, why)
+        for fact, result in zip(gives, node.results, strict=True):
+            self.link(fact, result, None)
 
     def content(self, variable: Variable) -> Fact:
         return self.contents.get(variable) or initial_value(variable)
@@ -194,8 +208,7 @@ class _Graph:
     def load(self, node: ir.Load) -> None:
         variable, result = node.variable, node.results[0]
         if variable.storage is Storage.INPUT:
-            why = _Link(node.origin, "`{}` is an input, so each pixel has its own", variable.name)
-            self.link(_PIXELS_DIFFER, result, why)
+            self.link(_PIXELS_DIFFER, result, _Link(node.origin, _INPUT, variable.name))
         elif variable in self.opaque:
             why = _Link(node.origin, "another function may have set `{}`", variable.name)
             self.link(_PIXELS_DIFFER, result, why)
@@ -234,7 +247,8 @@ class _Graph:
         """Join paths. Given `cause`, lanes arrive by different ones, or even in different trips."""
         merged: list[Fact] = [*temps, *(_Content() for _ in frame.variables)]
         paths = [arrival for arrival in arrivals if arrival is not None]
-        for position, subject in enumerate((*temps, *frame.variables)):
+        subjects: list[Temp | Variable] = [*temps, *frame.variables]
+        for position, subject in enumerate(subjects):
             incoming = dict.fromkeys(path[position] for path in paths)
             if cause and (len(incoming) > 1 or at_any_time):
                 name = f"`{subject.name}`" if subject.name else "the result"
@@ -283,8 +297,7 @@ class _Graph:
     def inlined(self, node: ir.Inlined) -> None:
         frame = self.enter(node)
         self.region(node.body)
-        words = "{} depends on where each lane returned from this call"
-        self.merge(self.frames.pop(), node.results, frame.exits, _Apart(node), words, True)
+        self.merge(self.frames.pop(), node.results, frame.exits, _Apart(node), _RETURNED, True)
 
     def jump(self, node: ir.Break | ir.Continue | ir.BreakUnless | ir.Return) -> None:
         depth = len(self.frames) - 1

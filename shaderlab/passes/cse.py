@@ -64,6 +64,6 @@ class _Eliminator(Rewriter):
         self.reuse(node, node.results[0].type, node.args)
 
     def visit_extract(self, node: Node) -> None:
-        self.reuse(node, type(node), node.args)
+        self.reuse(node, type(node).__name__, node.args)
 
     visit_insert = visit_extract

@@ -24,7 +24,7 @@ def count_trips(loop: ir.Loop, at_most: int) -> list[Trip] | None:
 
     The last is the trip in which the test fails, so `i < 3` at the top makes four.
     """
-    handovers = [node for node in jumps_to(loop) if type(node) is ir.Continue]
+    handovers: list[Node] = [node for node in jumps_to(loop) if type(node) is ir.Continue]
     tests = _unavoidable_tests(loop, set(handovers))
     if type(loop.body.nodes[-1]) is ir.Yield:
         handovers.append(loop.body.nodes[-1])

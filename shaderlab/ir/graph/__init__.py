@@ -63,17 +63,16 @@ class ControlFlowGraph(Stage):
         return draw(boxes, links, "The control-flow graph")
 
     def _draw_tree(self, boxes: list[Box]) -> str:
-        """Each leaf has a column. A block shares that of its last child, where the code goes on."""
-        column, rows = 0, {}
-        pending = [block for block in reversed(self.blocks) if not block.idom]
-        while pending:
-            block = pending.pop()
-            row = rows[block] = rows[block.idom] + 1 if block.idom else 0
-            boxes[block.number] = boxes[block.number]._replace(
-                row=row, column=column, note="", lines=()
-            )
-            pending += self.dominator_tree[block]
-            column += not self.dominator_tree[block]
+        """A block's last child, where the code goes on, stands right below it."""
+        level, row = [(block, 0) for block in self.blocks if not block.idom], 0
+        while level:
+            below, column = [], -1
+            for block, parent_column in level:
+                column = max(column + 1, parent_column)
+                box = boxes[block.number]
+                boxes[block.number] = box._replace(row=row, column=column, note="", lines=())
+                below += [(child, column) for child in reversed(self.dominator_tree[block])]
+            level, row = below, row + 1
         links = [Link(b.idom.number, b.number, fans_out=True) for b in self.blocks if b.idom]
         return draw(boxes, links, "The dominator tree")
 

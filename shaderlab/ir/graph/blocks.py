@@ -135,7 +135,10 @@ class _Cutter:
 
     def phi(self, block: Block, temp: Temp, position: int) -> None:
         def text() -> str:
-            sources = [f"{self.names.value(e.values[position])} {e.source}" for e in block.incoming]
+            sources = [
+                f"{self.names.value(edge.values[position])} from {edge.source}"
+                for edge in block.incoming
+            ]
             return f"{typed} = phi {', '.join(sources)}".rstrip()
 
         typed = self.names.typed(temp)
@@ -155,7 +158,7 @@ class _Cutter:
         """End the block with a choice between the edges that it has by now."""
         head, edges = f"{word} {self.names.value(node.args[0])}", self.block.outgoing
         self.write_later(
-            lambda: f"{head}, " + ", ".join(f"{edge.label}: {edge.target}" for edge in edges),
+            lambda: head + "".join(f" [{edge.label}: {edge.target}]" for edge in edges),
             node.origin,
             "Goes on to one of these blocks, by the value.",
         )

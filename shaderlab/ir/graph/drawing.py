@@ -110,8 +110,9 @@ def _link(link: Link, points: list[Point]) -> str:
         at_x, at_y = (x + 7, y - 4) if link.fans_out else (start_x + 5, start_y + 12)
         text = _escaped(link.label, _LONGEST_LABEL)
         label = f'<text class="note" x="{at_x:.1f}" y="{at_y:.1f}">{text}</text>'
+    classes = "edge back" if y < start_y else "edge"
     return (
-        f'<g class="edge{" back" * (y < start_y)}" data-from="{link.source}" data-to="{link.target}">'
+        f'<g class="{classes}" data-from="{link.source}" data-to="{link.target}">'
         f'<path d="{_rounded([*points[:-1], (x, y - 6)])}"/><polygon points="{head}"/>{label}</g>'
     )
 
