@@ -59,10 +59,8 @@ def stage_html(stage: Stage) -> str:
 
 def snapshot_html(pictures: Iterable[bytes], stages: Iterable[Stage] = (), note: str = "") -> str:
     """What stands in for a widget where there is no kernel: PNG files, a note, and listings."""
-    images = [
-        f'<img alt="A shader’s picture" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
-        for png in pictures
-    ]
+    encoded = [base64.b64encode(png).decode() for png in pictures]
+    images = [f'<img alt="A shader’s picture" src="data:image/png;base64,{it}">' for it in encoded]
     listings = [
         f"<details open><summary>{TITLES[stage.kind]}</summary>"
         f"{_listing_html(stage, explained=False)}</details>"

@@ -54,6 +54,10 @@ export function button(face, title, onclick) {
     : element("button.sl-button", attributes, face);
 }
 
+/** A sentence as nodes, with what stands in backticks as code. */
+export const prose = (text) =>
+  text.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
+
 export function setPressed(node, pressed) {
   node.setAttribute("aria-pressed", Boolean(pressed));
 }
@@ -78,7 +82,7 @@ export function commit(model, traits) {
 }
 
 // Some hosts deliver a DataView, and others an ArrayBuffer.
-const toBytes = (buffer) =>
+export const toBytes = (buffer) =>
   ArrayBuffer.isView(buffer)
     ? new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength)
     : new Uint8Array(buffer);

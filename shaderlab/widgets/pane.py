@@ -9,10 +9,13 @@ from importlib.resources import files
 from typing import Any
 
 import anywidget
+import ipywidgets
 import numpy as np
 
 from shaderlab.source.diagnostics import UserError
 from shaderlab.views import STYLE
+from shaderlab.views.cells import current_run
+from shaderlab.widgets import lifetime
 
 LOCK = threading.RLock()
 """JupyterLab has the kernel handle widget messages on a second thread, while cells run."""
@@ -52,7 +55,42 @@ def style(*names: str) -> str:
     return "\n".join([STYLE, *map(_read, ("theme.css", *names))])
 
 
-class Pane(anywidget.AnyWidget):
+class Shown(ipywidgets.DOMWidget):
+    """A widget that lasts as long as its cell's output, and leaves something there to read."""
+
+    def __init__(self, **traits: Any) -> None:
+        self.is_watched = current_run().is_watched
+        super().__init__(**traits)
+        lifetime.adopt(self)
+
+    def snapshot(self) -> dict[str, Any]:
+        """The display data that stand in for the widget where there is no kernel."""
+        return {}
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        with LOCK:
+            data = {"text/plain": f"<{type(self).__name__}>"} | self.snapshot()
+        # An export would prefer the widget, which is dead without its kernel.
+        if self.is_watched or len(data) == 1:
+            view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+            return data | {"application/vnd.jupyter.widget-view+json": view}
+        return data
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        with LOCK:
+            super()._handle_msg(message)
+
+    def notify_change(self, change: Any) -> None:
+        with LOCK:
+            super().notify_change(change)
+
+    def close(self) -> None:
+        if self.comm is not None:
+            self.layout.close()  # It has a comm of its own, which ipywidgets would leave open.
+        super().close()
+
+
+class Pane(Shown, anywidget.AnyWidget):
     """A widget whose `answer_NAME` methods serve the browser's `ask(model, "NAME", arguments)`.
 
     An answer is a dict. Its bytes and arrays travel as binary buffers.
@@ -83,16 +121,3 @@ class Pane(anywidget.AnyWidget):
         }
         plain = {name: value for name, value in answer.items() if name not in binary}
         self.send({"id": request, "answer": plain, "binary": list(binary)}, list(binary.values()))
-
-    def _handle_msg(self, message: dict[str, Any]) -> None:
-        with LOCK:
-            super()._handle_msg(message)
-
-    def notify_change(self, change: Any) -> None:
-        with LOCK:
-            super().notify_change(change)
-
-    def close(self) -> None:
-        if self.comm is not None:
-            self.layout.close()  # It has a comm of its own, which ipywidgets would leave open.
-        super().close()

@@ -1,0 +1,222 @@
+"""What a trace knows of each pixel, as colours to lay over the picture, with their legend."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderlab.plots import palette
+from shaderlab.source.diagnostics import UserError
+from shaderlab.vm.trace import Trace
+
+Bytes = NDArray[np.uint8]
+
+_DIM = "#14161cd8"
+_ABSENT = "#3a3f4b"
+_RAMP = ("#440154", "#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#fde725")
+
+
+class Focus(NamedTuple):
+    """What the user is looking at."""
+
+    step: int | None
+    line: int | None
+    variable: str
+    lanes: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Overlay:
+    title: str
+    pixels: Bytes | None = None
+    swatches: Sequence[tuple[str, str]] = ()
+    ramp: dict[str, Any] | None = None
+    values: Any = None
+    """The numbers to show in large cells, in place of the picture's own."""
+    names: list[str] = field(default_factory=list)
+    """The variables on offer."""
+
+    def message(self) -> dict[str, Any]:
+        legend = {"title": self.title, "swatches": self.swatches, "ramp": self.ramp}
+        message: dict[str, Any] = {"legend": legend, "names": self.names}
+        if self.pixels is not None:
+            height, width = self.pixels.shape[:2]
+            message |= {"width": width, "height": height, "pixels": self.pixels}
+        return message
+
+
+def rgba(colour: str) -> Bytes:
+    return np.frombuffer(bytes.fromhex(colour[1:].ljust(8, "f")), np.uint8)
+
+
+def number_text(number: Any) -> str:
+    if isinstance(number, bool | np.bool_):
+        return str(number).lower()
+    if isinstance(number, int | np.integer):
+        return str(number)
+    return "NaN" if np.isnan(number) else f"{number:.3g}"
+
+
+def share(where: NDArray[np.bool_]) -> str:
+    count = int(where.sum())
+    if where.size <= 1_000:
+        return f"{count} of {where.size}"
+    percent = 100 * count / where.size
+    if count in (0, where.size) or 1 <= percent <= 99:
+        return f"{percent:.0f}%"
+    return "under 1%" if percent < 1 else "over 99%"
+
+
+def categories(title: str, kinds: Sequence[tuple[NDArray[np.bool_], str, str]]) -> Overlay:
+    """Each kind is where it is, its colour and its label. A pixel is of the first that has it."""
+    free = np.ones(kinds[0][0].shape, bool)
+    pixels, swatches = np.zeros((*free.shape, 4), np.uint8), []
+    for where, colour, label in kinds:
+        if (own := where & free).any():
+            pixels[own], free = rgba(colour), free & ~own
+            swatches.append((colour[:7], f"{label} ({share(own)})"))
+    return Overlay(title, pixels, swatches)
+
+
+def heat_map(
+    title: str,
+    values: Any,
+    limits: tuple[float, float] | None = None,
+    label: Callable[[Any], str] = number_text,
+    absent: str = "not run",
+) -> Overlay:
+    """Numbers on a ramp, or vectors as red, green and blue. `values` may be masked."""
+    data = np.ma.getdata(values).reshape(*values.shape[:2], -1)[..., :3]
+    is_absent = np.ma.getmaskarray(values).reshape(*values.shape[:2], -1).any(axis=-1)
+    is_bad = ~np.isfinite(data).all(axis=-1) & ~is_absent
+    good = data[~is_absent & ~is_bad]
+    low, high = limits or ((good.min(), good.max()) if good.size else (0, 1))
+    if data.shape[2] > 1 and low >= 0 and high <= 1:
+        low, high = 0, 1  # It may well be a colour, so it is left as it is.
+    with np.errstate(all="ignore"):
+        level = np.nan_to_num((data - float(low)) / (float(high) - float(low) or 1)).clip(0, 1)
+    pixels, ramp = np.full((*is_bad.shape, 4), 255, np.uint8), None
+    if data.shape[2] == 1:
+        stops = np.linspace(0, 1, len(_RAMP))
+        for channel, levels in enumerate(np.array([rgba(colour) for colour in _RAMP]).T):
+            pixels[..., channel] = np.interp(level[..., 0], stops, levels)
+        swatches, ramp = [], {"colours": _RAMP, "low": label(low), "high": label(high)}
+    else:
+        pixels[..., :3] = 0
+        pixels[..., : data.shape[2]] = np.rint(level * 255)
+        swatches = list(zip(("#f00", "#0f0", "#00f"), "xyz"[: data.shape[2]], strict=False))
+        title += f", from {label(low)} (dark) to {label(high)} (bright)"
+    for where, colour, name in ((is_absent, _ABSENT, absent), (is_bad, palette.NAN, "NaN or ∞")):
+        if where.any():
+            pixels[where] = rgba(colour)
+            swatches.append((colour, name))
+    return Overlay(title, pixels, swatches, ramp, values)
+
+
+def spotlight(executions: NDArray[Any], what: str) -> Overlay:
+    ran = executions > 0
+    title = f"{what} ran in {share(ran)} {'pixels' if ran.size <= 1_000 else 'of the pixels'}"
+    if (most := executions.max()) > 1:
+        least = executions[ran].min()
+        title += f", {most if least == most else f'{least} to {most}'} times"
+    return Overlay(title, np.where(ran[..., np.newaxis], np.uint8(0), rgba(_DIM)))
+
+
+def _where(trace: Trace[Any], step: int) -> str:
+    origin = trace.origin(step)
+    return f"on line {origin.line}" if origin.is_written else f"at step {step}"
+
+
+def _masks(trace: Trace[Any], focus: Focus) -> Overlay:
+    masks = trace.masks(focus.step or 0)
+    kinds = [
+        (masks.active, f"{palette.ACTIVE}b0", "active"),
+        (~masks.ret, f"{palette.RETURN}e0", "returned"),
+        (~masks.loop, f"{palette.LOOP}e0", "off by the loop mask"),
+        (~masks.condition, f"{palette.CONDITION}e0", "off by the condition mask"),
+    ]
+    return categories(f"The lanes {_where(trace, focus.step or 0)}", kinds)
+
+
+def _one_mask(name: str, attribute: str, colour: str) -> Callable[[Trace[Any], Focus], Overlay]:
+    def make(trace: Trace[Any], focus: Focus) -> Overlay:
+        mask = getattr(trace.masks(focus.step or 0), attribute)
+        kinds = [(mask, f"{colour}d0", "set"), (~mask, _DIM, "clear")]
+        return categories(f"The {name} mask {_where(trace, focus.step or 0)}", kinds)
+
+    return make
+
+
+def _variable(trace: Trace[Any], focus: Focus) -> Overlay:
+    """At the step, or else after the chosen line, or else after the last that can name it."""
+    name = focus.variable.strip()
+    spans = [stop.origin.span for stop in reversed(trace.stops())]
+    spans = [span for span in spans if span.line == focus.line] or spans
+    if focus.step is None:
+        scopes = {span: trace.names(span.line, file=span.file) for span in spans}
+        names = sorted({known for scope in scopes.values() for known in scope})
+    else:
+        names = sorted(trace.names(step=focus.step))
+    if not name or not spans:
+        return Overlay(
+            "Type a variable or an expression. Click a line to see it there.", names=names
+        )
+    try:
+        if focus.step is None:
+            span = max(spans, key=lambda span: _known_words(name, scopes[span]))
+            values = trace.variable(name, span.line, file=span.file)
+            overlay = heat_map(f"`{name}` after line {span.line}", values)
+        else:
+            title = f"`{name}` at this step, {_where(trace, focus.step)}"
+            overlay = heat_map(title, trace.value(name, focus.step), absent="inactive")
+    except UserError as error:
+        overlay = Overlay(str(error).partition("\n")[0])
+    return replace(overlay, names=names)
+
+
+def _known_words(expression: str, scope: Collection[str]) -> int:
+    return sum(word in scope for word in re.findall(r"(?<![.\w])\w+", expression))
+
+
+def _cost(trace: Trace[Any], _focus: Focus) -> Overlay:
+    return heat_map("Ops that each pixel runs", trace.pixel_cost())
+
+
+def _utilization(trace: Trace[Any], focus: Focus) -> Overlay:
+    groups, (width, height) = trace.groups(focus.lanes), focus.lanes
+    title = f"Active lanes in groups of {width}×{height}: {groups.utilization:.0%} overall"
+    return heat_map(title, groups.utilization_map, (0, 1), "{:.0%}".format)
+
+
+def _nans(trace: Trace[Any], _focus: Focus) -> Overlay:
+    nans = trace.nans()
+    if not nans:
+        return Overlay(str(nans))
+    kinds = [(nans.where, palette.NAN, "made a NaN or ∞"), (~nans.where, "#14161c80", "finite")]
+    return categories(" ".join(map(str, nans.findings[:3])), kinds)
+
+
+class Kind(NamedTuple):
+    label: str
+    make: Callable[[Trace[Any], Focus], Overlay] | None
+    needs_step: bool = False
+
+
+OVERLAYS = {
+    "none": Kind("No overlay", None),
+    "masks": Kind("Active lanes", _masks, needs_step=True),
+    "condition": Kind(
+        "Condition mask", _one_mask("condition", "condition", palette.CONDITION), True
+    ),
+    "loop": Kind("Loop mask", _one_mask("loop", "loop", palette.LOOP), True),
+    "return": Kind("Return mask", _one_mask("return", "ret", palette.RETURN), True),
+    "variable": Kind("Variable", _variable),
+    "cost": Kind("Cost", _cost),
+    "utilization": Kind("Utilisation", _utilization),
+    "nans": Kind("NaNs", _nans),
+}

@@ -1,0 +1,60 @@
+"""Chooses how coarsely to draw, so that a heavy shader still answers at once and moves smoothly."""
+
+import math
+import statistics
+from collections import deque
+from time import perf_counter
+from typing import Any
+
+from shaderlab.shader import Image, Player
+from shaderlab.views.snapshot import scale_for
+
+_FRAME_SECONDS = 1 / 30
+_FIRST_PIXELS = 9_000
+_FEWEST_PIXELS = 2_000
+_QUICK_SECONDS = 0.015
+_STILL_SECONDS = 0.1
+
+
+class Pacer:
+    """Draws with a player. `scale` is the one at which it can keep up."""
+
+    def __init__(self, player: Player) -> None:
+        self.player = player
+        self.scale = scale_for(player, _FIRST_PIXELS)
+        self._seconds: deque[float] = deque(maxlen=3)
+
+    def draw(self, time: float, **moment: Any) -> tuple[Image, int]:
+        """A frame, and its scale. The interpreter fills in while the JIT compiles."""
+        scale, engine = self.scale, "auto" if self.player.is_compiled() else "numpy"
+        image, seconds = self._timed(time, scale, engine=engine, **moment)
+        self._seconds.append(seconds)
+        # One slow frame may be the machine's fault, so it takes a few to change the scale.
+        if len(self._seconds) == self._seconds.maxlen:
+            typical = statistics.median(self._seconds)
+            wanted = self._scale_within(_FRAME_SECONDS * 0.7, typical)
+            if wanted < scale or (wanted > scale and typical > _FRAME_SECONDS * 1.3):
+                self.scale = wanted
+                self._seconds.clear()
+        return image, scale
+
+    def draw_first(self, time: float, **moment: Any) -> tuple[Image, int]:
+        """The finest picture that can be had at once, and its scale."""
+        image, seconds = self._timed(time, self.scale, **moment)
+        if seconds > _QUICK_SECONDS and self.player.is_compiled():  # That was mostly compiling.
+            image, seconds = self._timed(time, self.scale, **moment)
+        # The interpreter's time grows much more slowly than the number of pixels.
+        finer = 1 if seconds < _QUICK_SECONDS else self._scale_within(_STILL_SECONDS, seconds)
+        if finer < self.scale:
+            self.scale = finer
+            image, _ = self._timed(time, finer, **moment)
+        return image, self.scale
+
+    def _timed(self, time: float, scale: int, **options: Any) -> tuple[Image, float]:
+        began = perf_counter()
+        image = self.player.draw(time, scale=scale, **options)
+        return image, perf_counter() - began
+
+    def _scale_within(self, budget: float, seconds: float) -> int:
+        wanted = math.ceil(self.scale * math.sqrt(seconds / budget))
+        return max(1, min(wanted, scale_for(self.player, _FEWEST_PIXELS)))
