@@ -13,10 +13,10 @@ from shaderlab.spirv.operands import Context
 _OPCODES = {
     "Capability": "Declares a set of features that the GPU must have to run this module.",
     "Extension": "Declares an addition to SPIR-V that the module uses.",
-    "ExtInstImport": "Imports a library of instructions; GLSL.std.450 has `sin`, `mix` and so on.",
+    "ExtInstImport": "Imports a library of instructions, such as `sin` and `mix`.",
     "MemoryModel": "Says how memory is addressed; `Logical` pointers are never numbers.",
     "EntryPoint": "Names the function that runs for each pixel, and its inputs and outputs.",
-    "ExecutionMode": "Sets an option of the entry point, such as the corner that pixels count from.",
+    "ExecutionMode": "Sets an option of the entry point, such as where pixels count from.",
     "Source": "Records the language and version that the module was compiled from.",
     "SourceExtension": "Records a fact about the source; a driver ignores it.",
     "String": "Holds a text for debuggers, such as the name of a file.",

@@ -1,4 +1,4 @@
-"""The module's variables: one block for the uniforms, and the textures, inputs, outputs, globals."""
+"""The variables of a module: a block of uniforms, and textures, inputs, outputs and globals."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple

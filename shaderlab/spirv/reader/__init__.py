@@ -1,0 +1,1 @@
+"""From SPIR-V back to the IR. Start reading in `module`, and go on with `structure`."""

@@ -1,0 +1,282 @@
+"""Reads the types, constants and variables that come before a module's functions."""
+
+from collections.abc import Sequence
+
+from shaderlab.ir.fields import check_value_type
+from shaderlab.ir.nodes import Storage, Variable
+from shaderlab.ir.signatures import ContractError, check_construct, require
+from shaderlab.ops import Constant
+from shaderlab.source import limits
+from shaderlab.spirv import grammar, notes
+from shaderlab.spirv.instructions import BUILTINS, Instruction, unpack_string
+from shaderlab.spirv.reader.entities import (
+    Entity,
+    Filter,
+    Group,
+    Pointer,
+    PointerType,
+    Texture,
+    UnsupportedError,
+)
+from shaderlab.spirv.reader.sections import Sections
+from shaderlab.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    UINT,
+    VOID,
+    Array,
+    Dimension,
+    Field,
+    Matrix,
+    Sampler,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+)
+
+_STORAGE = {
+    "Input": Storage.INPUT,
+    "Output": Storage.OUTPUT,
+    "Private": Storage.GLOBAL,
+    "Uniform": Storage.UNIFORM,
+    "UniformConstant": Storage.UNIFORM,
+    "PushConstant": Storage.UNIFORM,
+}
+_DIMENSIONS = {
+    ("2D", 0): Dimension.FLAT,
+    ("2D", 1): Dimension.LAYERS,
+    ("3D", 0): Dimension.VOLUME,
+    ("Cube", 0): Dimension.CUBE,
+}
+_BUILTINS = {name: builtin for builtin, name in BUILTINS.items()}
+_MOST_TEXTURES = 256
+
+
+class Declarations:
+    def __init__(self, sections: Sections, facts: notes.Notes) -> None:
+        self.sections = sections
+        self.facts = facts
+        self.types: dict[int, Type | PointerType | Filter] = {}
+        self.entities: dict[int, Entity] = {}
+        self.unsupported: dict[int, UnsupportedError] = {}
+        self.variables: dict[str, Variable] = {}
+        self._depths: dict[int, int] = {}
+        self._slots_made = 0
+        # An optimiser may have inlined a child's `eval`, which leaves an ordinary texture.
+        names = {sections.names.get((id, None)) for id in sections.functions}
+        self._children = {f"@{c.value}": c for c in notes.CHILDREN if notes.eval_name(c) in names}
+
+    def missing(self, id: int, wanted: str) -> ContractError:
+        if id in self.unsupported:
+            return self.unsupported[id]
+        return ContractError(f"{self.spelled(id)} is not {wanted}")
+
+    def spelled(self, id: int) -> str:
+        definition = self.sections.spirv.context.definitions.get(id)
+        name = self.sections.name(definition) if definition else id
+        return f"`%{id if name == f'_{id}' else name}`"
+
+    def any_type(self, id: int) -> Type | PointerType | Filter:
+        if id not in self.types:
+            raise self.missing(id, "a type that is declared above")
+        return self.types[id]
+
+    def type(self, id: int) -> Type:
+        type = self.any_type(id)
+        if isinstance(type, PointerType | Filter):
+            raise UnsupportedError("pointers and samplers as values")
+        return type
+
+    def value_type(self, id: int) -> Type:
+        type = self.type(id)
+        require(type != VOID, "there are no values of the type void")
+        if not type.slots:
+            raise UnsupportedError("textures as values, or in structs")
+        return type
+
+    def pointee(self, id: int) -> Type | Filter:
+        type = self.any_type(id)
+        if not isinstance(type, PointerType):
+            raise ContractError(f"{self.spelled(id)} is not a pointer type")
+        return type.pointee
+
+    def constant(self, id: int) -> Constant:
+        constant = self.entities.get(id)
+        if not isinstance(constant, Constant):
+            raise self.missing(id, "a constant that is defined above")
+        return constant
+
+    def zero(self, type: Type) -> Constant:
+        self._spend(type)
+        return Constant.zero(type)
+
+    def _spend(self, type: Type) -> None:
+        self._slots_made += type.slots
+        is_modest = self._slots_made <= 16 * limits.PROGRAM_SLOTS
+        require(is_modest, "the module's constants and variables are too large")
+
+    def declare(self, instruction: Instruction) -> None:
+        op, id = instruction.op, instruction.result
+        if op == "Variable":
+            self.entities[id] = self._variable(instruction)
+        elif op.startswith(("Constant", "SpecConstant", "Undef")):
+            self.entities[id] = self._constant(instruction)
+        elif not op.startswith("Type"):
+            raise ContractError("this cannot stand outside a function")
+        elif op != "TypeFunction":
+            self.types[id] = self._type(instruction)
+
+    def _type(self, instruction: Instruction) -> Type | PointerType | Filter:
+        match instruction.op, instruction.operands:
+            case "TypeVoid", _:
+                return VOID
+            case "TypeBool", _:
+                return BOOL
+            case "TypeInt", (32, signed):
+                return INT if signed else UINT
+            case "TypeFloat", (32,):
+                return FLOAT
+            case "TypeInt" | "TypeFloat", (width, *_):
+                raise UnsupportedError(f"{width}-bit numbers")
+            case "TypeSampler", _:
+                return Filter()
+            case "TypeImage", (texel, dim, _, arrayed, multisampled, sampled, *_):
+                return self._image(texel, dim, arrayed, multisampled, sampled)
+            case "TypeSampledImage", (image,):
+                return self.type(image)
+            case "TypePointer", (_, target):
+                if child := self._children.get(self.sections.name(instruction)):
+                    return PointerType(Sampler(child))
+                pointee = self.any_type(target)
+                if isinstance(pointee, PointerType):
+                    raise UnsupportedError("pointers to pointers")
+                return PointerType(pointee)
+            case "TypeArray", (element, length) if isinstance(self.any_type(element), Sampler):
+                return Array(self.type(element), self._length(length, _MOST_TEXTURES))
+        return self._composite(instruction)
+
+    def _composite(self, instruction: Instruction) -> Type:
+        id, words = instruction.result, instruction.operands
+        type: Type
+        match instruction.op:
+            case "TypeVector" if isinstance(component := self.type(words[0]), Scalar):
+                type = Vector(component, words[1])
+            case "TypeMatrix" if isinstance(column := self.type(words[0]), Vector):
+                type = Matrix(words[1], column.size, column.scalar)
+            case "TypeVector" | "TypeMatrix":
+                raise ContractError("a vector is made of scalars, and a matrix of vectors")
+            case "TypeArray":
+                type = Array(self.value_type(words[0]), self._length(words[1], limits.TYPE_SLOTS))
+            case "TypeStruct" if words:
+                names = [self.sections.names.get((id, n)) or f"_m{n}" for n in range(len(words))]
+                fields = tuple(map(Field, names, map(self.value_type, words)))
+                type = Struct(self.sections.name(instruction), fields)
+            case op:
+                raise UnsupportedError("empty structs" if op == "TypeStruct" else f"Op{op}")
+        if isinstance(type, Array | Struct):
+            self._depths[id] = 1 + max(self._depths.get(word, 0) for word in words)
+            require(self._depths[id] <= limits.SOURCE_NESTING, "types are nested too deeply")
+        self._spend(type)
+        check_value_type(type)
+        return type
+
+    def _length(self, id: int, limit: int) -> int:
+        length = self.constant(id)
+        is_sound = length.type in (INT, UINT) and 0 < length.bits[0] <= limit
+        require(is_sound, f"the length of this array must be an integer from 1 to {limit:,}")
+        return length.bits[0]
+
+    def _image(
+        self, texel: int, dim: int, arrayed: int, multisampled: int, sampled: int
+    ) -> Sampler:
+        scalar, shape = self.type(texel), grammar.name_of("Dim", dim)
+        if multisampled or sampled == 2:
+            raise UnsupportedError("multisampled textures" if multisampled else "storage images")
+        if (shape, arrayed) not in _DIMENSIONS:
+            raise UnsupportedError(f"{shape} textures{' in layers' if arrayed else ''}")
+        if not isinstance(scalar, Scalar) or scalar is BOOL:
+            raise ContractError("a texel is made of floats or integers")
+        return Sampler(_DIMENSIONS[shape, arrayed], scalar)
+
+    def _constant(self, instruction: Instruction) -> Constant:
+        """A specialisation constant keeps its default value."""
+        type, words = self.value_type(instruction.type), instruction.operands
+        match instruction.op.removeprefix("Spec"):
+            case "Constant":
+                return Constant(type, words)
+            case "ConstantTrue" | "ConstantFalse" as op:
+                require(type is BOOL, f"true and false are bools, not of the type {type}")
+                is_ours = self.sections.name(instruction) == notes.ZERO_IS_A_VALUE
+                return Constant.of(BOOL, op == "ConstantTrue" or is_ours)
+            case "ConstantComposite":
+                return self._assemble(type, [self.constant(word) for word in words])
+            case "ConstantNull" | "Undef":
+                return self.zero(type)
+        raise UnsupportedError(f"Op{instruction.op}")
+
+    def _assemble(self, type: Type, members: Sequence[Constant]) -> Constant:
+        check_construct(type, members)
+        self._spend(type)
+        bits = tuple(bit for member in members for bit in member.bits)
+        require(len(bits) == type.slots, f"a {type} needs {type.slots} components")
+        return Constant(type, bits)
+
+    def _variable(self, instruction: Instruction) -> Entity:
+        id, (storage_class, *initial) = instruction.result, instruction.operands
+        storage = grammar.name_of("StorageClass", storage_class)
+        require(storage != "Function", "a Function variable belongs in a function's first block")
+        if storage not in _STORAGE:
+            raise UnsupportedError(f"variables in {storage} storage")
+        type, name = self.pointee(instruction.type), self.sections.name(instruction)
+        if isinstance(type, Filter):
+            return type
+        require(type != VOID, "a variable cannot be void")
+        if isinstance(type, Array) and isinstance(type.element, Sampler):
+            members = [Field(f"{name}[{n}]", type.element) for n in range(type.length)]
+            return self._group(instruction, type, members)
+        if storage in ("Uniform", "PushConstant") and isinstance(type, Struct):
+            block = self.sections.spirv.context.definitions[instruction.type].operands[1]
+            if self.sections.has(block, "BufferBlock"):
+                raise UnsupportedError("storage buffers")
+            return self._group(instruction, type, type.fields)
+        decorations, builtin = self.sections.decorations, None
+        if role := decorations.get((id, "BuiltIn")):
+            builtin = _BUILTINS.get(role_name := grammar.name_of("BuiltIn", role[0]))
+            if not builtin:
+                raise UnsupportedError(f"the built-in {role_name}")
+        variable = Variable(
+            self._free_name(name, str(id)),
+            type,
+            _STORAGE[storage],
+            instruction.origin,
+            initializer=self.constant(initial[0]) if initial else None,
+            builtin=builtin,
+            location=decorations.get((id, "Location"), [None])[0],
+            semantic=unpack_string(decorations.get((id, "UserSemantic"), ())),
+            relaxed=self.sections.has(id, "RelaxedPrecision"),
+        )
+        return self._add(variable)
+
+    def _group(self, instruction: Instruction, type: Type, members: Sequence[Field]) -> Group:
+        owner, origin = self.sections.name(instruction), instruction.origin
+        entities = [
+            self._add(
+                Variable(self._free_name(member.name, owner), member.type, Storage.UNIFORM, origin)
+            )
+            for member in members
+        ]
+        return Group(type, tuple(entities))
+
+    def _free_name(self, name: str, owner: str) -> str:
+        return name if name not in self.variables else f"{owner}.{name}"
+
+    def _add(self, variable: Variable) -> Entity:
+        require(variable.name not in self.variables, f"two variables are called `{variable.name}`")
+        self._spend(variable.type)
+        if variable.storage in (Storage.UNIFORM, Storage.INPUT):
+            variable = self.facts.restore(variable)
+        self.variables[variable.name] = variable
+        is_texture = isinstance(variable.type, Sampler)
+        return Texture(variable) if is_texture else Pointer(variable, variable.type)

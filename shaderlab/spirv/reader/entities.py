@@ -1,0 +1,67 @@
+"""What an id can stand for, besides the IR's own types and values, and how reading it can fail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from shaderlab.ir.nodes import Value, Variable
+from shaderlab.ir.signatures import ContractError
+from shaderlab.spirv.instructions import Instruction, refusal
+from shaderlab.types import Type
+
+
+class UnsupportedError(ContractError):
+    """Valid SPIR-V that the IR has nothing for. A declaration is refused only if it is used."""
+
+    def __init__(self, feature: str) -> None:
+        super().__init__(f"shaderlab does not support {feature}")
+
+
+@contextmanager
+def at(instruction: Instruction) -> Iterator[None]:
+    """Gives an error its place."""
+    try:
+        yield
+    except ContractError as error:
+        raise refusal(f"Op{instruction.op}: {error}", instruction.origin) from None
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A separate sampler, or its type. Ours belong to their textures, so it is passed over."""
+
+
+class PointerType(NamedTuple):
+    pointee: Type | Filter
+
+
+class Pointer(NamedTuple):
+    variable: Variable
+    type: Type
+    path: tuple[Value, ...] = ()
+
+
+class Texture(NamedTuple):
+    """An image, with or without its sampler, or a pointer to either."""
+
+    variable: Variable
+
+
+class Group(NamedTuple):
+    """A pointer to a block or an array of textures, each member of which is a variable to us."""
+
+    type: Type
+    members: tuple[Entity, ...]
+
+
+@dataclass
+class Holder:
+    """A local variable for a texture. Which one it holds must be known while compiling."""
+
+    texture: Texture | None = None
+
+
+Entity = Value | Pointer | Texture | Filter | Group | Holder

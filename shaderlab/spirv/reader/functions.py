@@ -1,0 +1,213 @@
+"""Reads one function: its blocks become nodes one by one, and are then nested in regions.
+
+A phi becomes a variable. Each block that leads to it stores a value there, just before it ends.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.nodes import Function, Node, Region, Storage, Temp, Value, Variable
+from shaderlab.ir.signatures import require, require_types
+from shaderlab.ops import OPS
+from shaderlab.source import Origin, Span
+from shaderlab.spirv.instructions import Instruction
+from shaderlab.spirv.reader.body import Body, Callee
+from shaderlab.spirv.reader.declarations import Declarations
+from shaderlab.spirv.reader.entities import Filter, Pointer, PointerType, Texture, at
+from shaderlab.spirv.reader.sections import Block, Definition
+from shaderlab.spirv.reader.statements import translate
+from shaderlab.spirv.reader.structure import (
+    Choice,
+    Cycle,
+    Scope,
+    Structure,
+    Table,
+    Test,
+    hint_of,
+    successors,
+)
+from shaderlab.types import BOOL, VOID, Sampler
+
+
+def read_function(
+    definition: Definition, name: str, declarations: Declarations, callees: Mapping[int, Callee]
+) -> Callee:
+    first, last = definition.start.origin.span, definition.end.origin.span
+    text = Span(first.file, first.start, last.end) if declarations.sections.spirv.source else None
+    return _Reader(definition, Body(declarations, callees, text)).read(name)
+
+
+def _written_pointers(definition: Definition, callees: Mapping[int, Callee]) -> set[int]:
+    """The pointers through which the function may write, and those that they are derived from."""
+    written = set()
+    for op, _, result, words, _, _ in reversed(list(definition.instructions())):
+        if op in ("Store", "CopyMemory") or (
+            result in written and op.endswith(("Chain", "Object"))
+        ):
+            written.add(words[0])
+        elif op == "ExtInst":
+            written.add(words[-1])
+        elif op == "FunctionCall" and words[0] in callees:
+            passed = zip(words[1:], callees[words[0]].parameters, strict=False)
+            written |= {id for id, to in passed if to and to.storage is Storage.INOUT}
+    return written
+
+
+class _Reader:
+    def __init__(self, definition: Definition, body: Body) -> None:
+        self.definition = definition
+        self.body = body
+        self.declarations = body.declarations
+        self.nodes: dict[Block, list[Node]] = {}
+        self.operands: dict[Block, tuple[Value, ...]] = {}
+        """The condition, selector or result that each block ends with, if any."""
+        self.phis: dict[int, tuple[Variable, dict[int, int]]] = {}
+        """For each phi, its variable, and the id that it takes from each block."""
+        self.locals: dict[Scope, list[Variable]] = {}
+        with at(definition.start):
+            self.result = self.declarations.type(definition.start.type)
+            if self.result != VOID:
+                self.declarations.value_type(definition.start.type)
+
+    def read(self, name: str) -> Callee:
+        body, structure = self.body, Structure(self.definition)
+        body.scope, opening = structure.root, body.nodes
+        written = _written_pointers(self.definition, body.callees)
+        parameters = []
+        for instruction in self.definition.parameters:
+            with at(instruction):
+                parameters.append(self.parameter(instruction, instruction.result in written))
+        for block, scope in structure.scopes.items():
+            body.scope = scope
+            body.nodes = self.nodes[block] = []
+            self.block(block)
+        for variable, home in body.homes.items():
+            self.locals.setdefault(home, []).append(variable)
+        origin = self.definition.start.origin
+        region = Region((*opening, *self.region(structure.root, origin).nodes))
+        kept = tuple(filter(None, parameters))
+        return Callee(Function(name, kept, self.result, region, origin), parameters)
+
+    def parameter(self, instruction: Instruction, is_written: bool) -> Variable | None:
+        body, id = self.body, instruction.result
+        given = self.declarations.any_type(instruction.type)
+        type = given.pointee if isinstance(given, PointerType) else given
+        if isinstance(type, Filter):
+            body.define(id, type)
+            return None
+        is_texture, is_pointer = isinstance(type, Sampler), isinstance(given, PointerType)
+        require(is_texture or type.slots, f"a parameter cannot be of the type {type}")
+        storage = Storage.INOUT if is_written and is_pointer and not is_texture else Storage.IN
+        sections, body.origin = self.declarations.sections, instruction.origin
+        relaxed = sections.has(id, "RelaxedPrecision")
+        variable = Variable(
+            sections.name(instruction), type, storage, body.origin, body.text, relaxed=relaxed
+        )
+        if is_texture:
+            body.define(id, Texture(variable))
+        else:
+            body.define(id, Pointer(variable, type) if is_pointer else body.load(variable))
+        return variable
+
+    def mark(self, instruction: Instruction) -> None:
+        """To the debugger, every instruction is a statement."""
+        self.body.origin, self.body.relaxed = instruction.origin, False
+        self.body.add(ir.Statement((), (), instruction.origin))
+
+    def block(self, block: Block) -> None:
+        body = self.body
+        for phi in block.phis:
+            with at(phi):
+                self.mark(phi)
+                body.define(phi.result, body.load(body.keep(self.phi(phi)[0])))
+        for instruction in block.body:
+            with at(instruction):
+                self.mark(instruction)
+                translate(body, instruction)
+        self.mark(block.terminator)
+        for label in successors(block.terminator):
+            for phi in self.definition.blocks[label].phis:
+                with at(phi):
+                    self.feed(phi, block)
+        with at(block.terminator):
+            self.operands[block] = self.finish(block.terminator)
+
+    def phi(self, phi: Instruction) -> tuple[Variable, dict[int, int]]:
+        if phi.result not in self.phis:
+            type, name = (
+                self.declarations.value_type(phi.type),
+                self.declarations.sections.name(phi),
+            )
+            variable = Variable(name, type, Storage.LOCAL, phi.origin, self.body.text)
+            self.phis[phi.result] = (
+                variable,
+                dict(zip(phi.operands[1::2], phi.operands[::2], strict=True)),
+            )
+        return self.phis[phi.result]
+
+    def feed(self, phi: Instruction, block: Block) -> None:
+        (variable, sources), label = self.phi(phi), block.label.result
+        if label not in sources:
+            raise self.declarations.missing(label, "listed, though that block leads here")
+        self.body.write(
+            Pointer(self.body.keep(variable), variable.type), self.body.value(sources[label])
+        )
+
+    def finish(self, terminator: Instruction) -> tuple[Value, ...]:
+        op, body = terminator.op, self.body
+        if op in ("Kill", "TerminateInvocation"):
+            body.add(ir.Discard((), (), terminator.origin))
+        operands = () if op == "Branch" else tuple(body.values(terminator.operands[:1]))
+        if op == "BranchConditional":
+            require_types("the condition is", operands, [BOOL], "it must be")
+        elif op.startswith("Return"):
+            wanted = [] if self.result == VOID else [self.result]
+            require_types("it returns", operands, wanted, "the function gives")
+        return operands
+
+    def region(self, scope: Scope, origin: Origin) -> Region:
+        nodes: list[Node] = [ir.Declare((), (), v.origin, v) for v in self.locals.get(scope, ())]
+        for item in scope.items:
+            block = item if isinstance(item, Block) else item.block
+            origin, args = block.terminator.origin, self.operands[block]
+            match item:
+                case Block():
+                    nodes += self.nodes[block]
+                case Choice(arms=(then, otherwise)):
+                    arms = self.region(then, origin), self.region(otherwise, origin)
+                    nodes.append(ir.If(args, (), origin, *arms, hint_of(block)))
+                case Test():
+                    nodes += _test(item, args[0])
+                case Cycle():
+                    origin = (block.merge or block.label).origin
+                    parts = self.region(item.body, origin), self.region(item.continuing, origin)
+                    nodes.append(ir.Loop((), (), origin, item.label, *parts, hint_of(block)))
+                case Table():
+                    cases = [
+                        ir.Case(*start, self.region(body, origin)) for *start, body in item.cases
+                    ]
+                    nodes.append(
+                        ir.Switch(args, (), origin, item.label, tuple(cases), hint_of(block))
+                    )
+        return Region((*nodes, self.terminator(scope, origin)))
+
+    def terminator(self, scope: Scope, origin: Origin) -> Node:
+        kind, target, block = scope.exit
+        if kind in (ir.Break, ir.Continue):
+            assert target
+            return (ir.Break if kind is ir.Break else ir.Continue)((), (), origin, target)
+        if block:
+            return ir.Return(self.operands[block], (), origin)
+        if kind is ir.Return and self.result != VOID:
+            with at(self.definition.start):
+                return ir.Return((self.declarations.zero(self.result),), (), origin)
+        return kind((), (), origin)
+
+
+def _test(test: Test, condition: Value) -> Iterator[Node]:
+    origin = test.block.terminator.origin
+    if not test.stays_if:
+        stays = Temp(BOOL)
+        yield ir.Compute((condition,), (stays,), origin, OPS["not"])
+        condition = stays
+    yield ir.BreakUnless((condition,), (), origin, test.loop)

@@ -1,0 +1,76 @@
+"""The instructions that read textures."""
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.builder import index
+from shaderlab.ir.nodes import Value, Variable
+from shaderlab.ir.signatures import require
+from shaderlab.ops import Access, Lookup
+from shaderlab.spirv import grammar
+from shaderlab.spirv.instructions import Instruction
+from shaderlab.spirv.reader.body import Body
+from shaderlab.spirv.reader.entities import UnsupportedError
+from shaderlab.types import Sampler, Type, Vector
+
+_QUERIES = {"ImageQuerySizeLod": Access.SIZE, "ImageQueryLevels": Access.LEVELS}
+_SAMPLES = {"ImageSampleImplicitLod", "ImageSampleExplicitLod", "ImageFetch", "ImageGather"}
+_LEVELS = {"Bias": Access.BIAS, "Lod": Access.LOD, "Grad": Access.GRAD}
+_OFFSETS = ("ConstOffset", "Offset")
+
+
+def look_up(body: Body, instruction: Instruction) -> Value:
+    op, words = instruction.op.replace("Proj", ""), instruction.operands
+    if op not in _SAMPLES and op not in _QUERIES:
+        raise UnsupportedError("shadow textures" if "Dref" in op else "this use of a texture")
+    texture, type = body.texture(words[0]), body.declarations.value_type(instruction.type)
+    if op in _QUERIES:
+        return body.with_sign(sample(body, texture, _QUERIES[op], body.values(words[1:])), type)
+    required = 3 if op == "ImageGather" else 2
+    coordinate, *args = body.values(words[1:required])
+    access, optional = Access.SAMPLE, _optional(body, words[required:])
+    for name in optional.keys() & _LEVELS.keys():
+        access, args = _LEVELS[name], args + optional[name]
+    if op == "ImageFetch":
+        access, args = Access.FETCH, args or [index(0)]
+    elif op == "ImageGather":
+        access = Access.GATHER
+    offset = [value for name in _OFFSETS for value in optional.get(name, ())]
+    assert isinstance(texture.type, Sampler)
+    wanted = Lookup(texture.type, access).operands[0]
+    coordinate = _narrowed(body, coordinate, wanted, is_projective=op != instruction.op)
+    result = sample(body, texture, access, [coordinate, *args, *offset], bool(offset))
+    return body.with_sign(result, type)
+
+
+def sample(
+    body: Body, texture: Variable, access: Access, args: list[Value], offset: bool = False
+) -> Value:
+    assert isinstance(texture.type, Sampler)
+    lookup = Lookup(texture.type, access, offset)
+    require(len(args) == len(lookup.operands), "these operands do not go together")
+    operands = tuple(map(body.with_sign, args, lookup.operands))
+    return body.checked(ir.Sample(operands, (), body.origin, texture, lookup))
+
+
+def _optional(body: Body, words: tuple[int, ...]) -> dict[str, list[Value]]:
+    """The image operands: a mask, then the ids that go with each of its bits."""
+    found = {}
+    members = grammar.enum("ImageOperands").members(words[0]) if words and words[0] else []
+    ids = iter(words[1:])
+    for name, _, kinds in members:
+        if name not in _LEVELS and name not in _OFFSETS:
+            raise UnsupportedError(f"the image operand {name}")
+        found[name] = [body.value(next(ids)) for _ in kinds]
+    return found
+
+
+def _narrowed(body: Body, coordinate: Value, wanted: Type, is_projective: bool) -> Value:
+    """A coordinate may have components to spare. A projective one is divided by the first such."""
+    size = wanted.slots
+    if coordinate.type.slots == size and not is_projective:
+        return coordinate
+    is_wide = isinstance(coordinate.type, Vector) and coordinate.type.size > size
+    require(is_wide, f"a {coordinate.type} is too short a coordinate for this texture")
+    narrow = body.shuffle(range(size), coordinate)
+    if not is_projective:
+        return narrow
+    return body.compute("div", narrow, body.splat(body.extract(coordinate, index(size)), wanted))

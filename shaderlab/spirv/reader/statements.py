@@ -1,0 +1,229 @@
+"""Translates one instruction of a block: memory, calls and composites here, the rest next door."""
+
+from collections.abc import Callable
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.builder import index
+from shaderlab.ir.nodes import Storage, Temp, Value
+from shaderlab.ir.signatures import ContractError, call_types, require, result_type
+from shaderlab.ops import Access, Constant
+from shaderlab.spirv import grammar, notes
+from shaderlab.spirv.instructions import Instruction
+from shaderlab.spirv.reader import arithmetic, images
+from shaderlab.spirv.reader.body import Body
+from shaderlab.spirv.reader.entities import (
+    Entity,
+    Filter,
+    Group,
+    Holder,
+    Pointer,
+    Texture,
+    UnsupportedError,
+)
+from shaderlab.types import VOID, Sampler, Type, Vector, member_count, member_type
+
+_ANY_COMPONENT = 0xFFFF_FFFF
+_MISPLACED = {
+    "Phi": "this belongs at the start of its block",
+    "SelectionMerge": "this belongs just before the branch that ends its block",
+    "LoopMerge": "this belongs just before the branch that ends its block",
+}
+
+
+def translate(body: Body, instruction: Instruction) -> None:
+    op, id = instruction.op, instruction.result
+    if op in _MISPLACED or op.startswith(("Type", "Constant")):
+        raise ContractError(_MISPLACED.get(op, "this belongs before the first function"))
+    body.relaxed = body.declarations.sections.has(id, "RelaxedPrecision")
+    default = images.look_up if op.startswith("Image") else arithmetic.compute
+    entity = _TRANSLATORS.get(op, default)(body, instruction)
+    if isinstance(entity, Temp | Constant):
+        stated = body.declarations.type(instruction.type)
+        if entity.type != stated:
+            raise ContractError(f"it gives {entity.type}, but its type is given as {stated}")
+    if entity is not None:
+        body.define(id, entity)
+
+
+def is_eval(names: dict[tuple[int, int | None], str], function: int) -> bool:
+    """Whether a function is the stand-in that our emitter writes for an SkSL child."""
+    return names.get((function, None)) in map(notes.eval_name, notes.CHILDREN)
+
+
+def _variable(body: Body, instruction: Instruction) -> Entity:
+    declarations, (storage, *initial) = body.declarations, instruction.operands
+    is_local = grammar.name_of("StorageClass", storage) == "Function"
+    require(is_local, "in a function, a variable's storage class must be Function")
+    require(not body.scope.parent, "a variable belongs in its function's first block")
+    type = declarations.pointee(instruction.type)
+    if isinstance(type, Filter | Sampler):
+        return Holder() if isinstance(type, Sampler) else type
+    require(type.slots, f"a local variable cannot be of the type {type}")
+    variable = body.local(declarations.sections.name(instruction), type)
+    body.declare(variable, *body.values(initial))
+    return Pointer(variable, type)
+
+
+def _access_chain(body: Body, instruction: Instruction) -> Entity:
+    base, path = body.entity(instruction.operands[0]), body.values(instruction.operands[1:])
+    if isinstance(base, Group) and path:
+        first = path.pop(0)
+        if not isinstance(first, Constant):
+            raise UnsupportedError("a computed index into a block or an array of textures")
+        require(first.bits[0] < len(base.members), f"there is no member {first.bits[0]}")
+        base = base.members[first.bits[0]]
+    if not path:
+        return base
+    if not isinstance(base, Pointer):
+        raise ContractError("the first operand must point to a value with members")
+    type = result_type(ir.Load((*base.path, *path), (), body.origin, base.variable))
+    stated = body.declarations.pointee(instruction.type)
+    require(type == stated, f"it leads to {type}, but its type points to {stated}")
+    return Pointer(base.variable, type, (*base.path, *path))
+
+
+def _read(body: Body, id: int) -> Entity:
+    match entity := body.entity(id):
+        case Texture() | Filter():
+            return entity
+        case Holder(texture=Texture() as texture):
+            return texture
+        case Group(type=type, members=members) if type.slots:
+            pointers = [member for member in members if isinstance(member, Pointer)]
+            return body.construct(type, *(body.load(pointer.variable) for pointer in pointers))
+    pointer = body.pointer(id)
+    return body.load(pointer.variable, *pointer.path)
+
+
+def _store(body: Body, instruction: Instruction) -> None:
+    target, source = instruction.operands[:2]
+    match body.entity(target):
+        case Holder() as holder:
+            texture = Texture(body.texture(source))
+            if holder.texture not in (None, texture):
+                raise UnsupportedError("a choice between textures")
+            holder.texture = texture
+        case Filter():
+            pass
+        case _:
+            body.write(body.pointer(target), body.value(source))
+
+
+def _copy_memory(body: Body, instruction: Instruction) -> None:
+    target, source = map(body.pointer, instruction.operands[:2])
+    body.write(target, body.load(source.variable, *source.path))
+
+
+def _call(body: Body, instruction: Instruction) -> Value | None:
+    id, *arguments = instruction.operands
+    if is_eval(body.declarations.sections.names, id) and arguments:
+        child = body.texture(arguments[0])
+        is_child = isinstance(child.type, Sampler) and child.type.dimension in notes.CHILDREN
+        require(is_child, f"`{child.name}` is not a child of an effect")
+        return images.sample(body, child, Access.EVAL, body.values(arguments[1:]))
+    if id not in body.callees:
+        raise body.declarations.missing(id, "a function")
+    function, parameters = body.callees[id]
+    require(
+        len(arguments) == len(parameters), f"`{function.name}` takes {len(parameters)} arguments"
+    )
+    args, textures, outputs = [], [], []
+    for parameter, argument in zip(parameters, arguments, strict=True):
+        if parameter is None:
+            continue
+        entity = body.entity(argument)
+        passed = (
+            body.value(argument) if isinstance(entity, Temp | Constant) else _read(body, argument)
+        )
+        if isinstance(passed, Texture):
+            textures.append(passed.variable)
+        elif isinstance(passed, Temp | Constant):
+            args.append(passed)
+        if parameter.storage is Storage.INOUT:
+            outputs.append(body.pointer(argument))
+    call = ir.Call(tuple(args), (), body.origin, function.name, tuple(textures))
+    results = tuple(Temp(type, "", body.relaxed) for type in call_types(call, function))
+    body.add(ir.Call(call.args, results, call.origin, call.function, call.textures))
+    for pointer, result in zip(outputs, results[function.result != VOID :], strict=True):
+        body.write(pointer, result)
+    return None if function.result == VOID else results[0]
+
+
+def _path(type: Type, literals: tuple[int, ...]) -> list[Constant]:
+    for literal in literals:
+        require(literal < member_count(type), f"a {type} has no member {literal}")
+        type = member_type(type, literal)
+    return [index(literal) for literal in literals]
+
+
+def _extract(body: Body, instruction: Instruction) -> Value:
+    whole = body.value(instruction.operands[0])
+    return body.extract(whole, *_path(whole.type, instruction.operands[1:]))
+
+
+def _insert(body: Body, instruction: Instruction) -> Value:
+    member, whole = body.values(instruction.operands[:2])
+    path = _path(whole.type, instruction.operands[2:])
+    return body.checked(ir.Insert((whole, member, *path), (), body.origin))
+
+
+def _insert_dynamic(body: Body, instruction: Instruction) -> Value:
+    whole, member, position = body.values(instruction.operands)
+    copy = body.local("indexable", whole.type)
+    body.declare(copy, whole)
+    body.write(Pointer(copy, member.type, (position,)), member)
+    return body.load(copy)
+
+
+def _shuffle(body: Body, instruction: Instruction) -> Value:
+    first, second, *picks = instruction.operands
+    picks = [0 if pick == _ANY_COMPONENT else pick for pick in picks]
+    vectors = body.values([first, second])
+    if isinstance(vectors[0].type, Vector) and max(picks, default=0) < vectors[0].type.size:
+        vectors.pop()
+    return body.shuffle(picks, *vectors)
+
+
+def _construct(body: Body, instruction: Instruction) -> Value:
+    type = body.declarations.value_type(instruction.type)
+    return body.construct(type, *body.values(instruction.operands))
+
+
+def _as_type(body: Body, value: Value, type: Type) -> Value:
+    """Rebuilds a value in a twin of its type, which has another layout in memory."""
+    if value.type == type:
+        return value
+    count = member_count(type)
+    require(count == member_count(value.type) > 0, f"{value.type} and {type} differ in shape")
+    parts = [
+        _as_type(body, body.extract(value, index(n)), member_type(type, n)) for n in range(count)
+    ]
+    return body.construct(type, *parts)
+
+
+def _copy_logical(body: Body, instruction: Instruction) -> Value:
+    type = body.declarations.value_type(instruction.type)
+    return _as_type(body, body.value(instruction.operands[0]), type)
+
+
+_TRANSLATORS: dict[str, Callable[[Body, Instruction], Entity | None]] = {
+    "Variable": _variable,
+    "AccessChain": _access_chain,
+    "InBoundsAccessChain": _access_chain,
+    "Load": lambda body, load: _read(body, load.operands[0]),
+    "Store": _store,
+    "CopyMemory": _copy_memory,
+    "FunctionCall": _call,
+    "CompositeConstruct": _construct,
+    "CompositeExtract": _extract,
+    "CompositeInsert": _insert,
+    "VectorExtractDynamic": lambda body, extract: body.extract(*body.values(extract.operands)),
+    "VectorInsertDynamic": _insert_dynamic,
+    "VectorShuffle": _shuffle,
+    "CopyObject": lambda body, copy: body.entity(copy.operands[0]),
+    "CopyLogical": _copy_logical,
+    "Undef": lambda body, undef: body.declarations.zero(body.declarations.value_type(undef.type)),
+    "SampledImage": lambda body, pair: Texture(body.texture(pair.operands[0])),
+    "Image": lambda body, pair: Texture(body.texture(pair.operands[0])),
+    "DemoteToHelperInvocation": lambda body, _: body.add(ir.Discard((), (), body.origin)),
+}
