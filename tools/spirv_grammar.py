@@ -17,7 +17,6 @@ TARGET = Path(__file__).parents[1] / "shaderlab" / "spirv" / "grammar.json"
 # Every operand of the instructions in these sets is an id, so their names are all that we need.
 EXTENDED_SETS = {
     "GLSL.std.450": "glsl.std.450",
-    "NonSemantic.DebugPrintf": "nonsemantic.debugprintf",
     "NonSemantic.Shader.DebugInfo.100": "nonsemantic.shader.debuginfo.100",
     "SPV_AMD_gcn_shader": "spv-amd-gcn-shader",
     "SPV_AMD_shader_ballot": "spv-amd-shader-ballot",

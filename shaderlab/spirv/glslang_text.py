@@ -1,6 +1,7 @@
 """Prints a module as `glslang -H` does: ids keep their numbers, and branches are indented."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from shaderlab.spirv import grammar, operands
 from shaderlab.spirv.instructions import Header, Instruction, unpack_string
@@ -48,7 +49,7 @@ class _Printer:
         elif op in ("BranchConditional", "Switch") and self.next_merge:
             self.open_merges.append(self.next_merge)
             self.next_merge = 0
-        text = f"{margin} {indent}{op}{self.operands(instruction)}"
+        text = f"{margin} {indent}{_opcode_name(op)}{self.operands(instruction)}"
         self.learn_name(instruction)
         return text
 
@@ -61,6 +62,8 @@ class _Printer:
             pairs = zip(words[2::2], words[3::2], strict=False)
             cases = "".join(f"\n{margin}     case {n}: {self.id(label)}" for n, label in pairs)
             return f" {self.id(words[0])} {self.id(words[1])}{' ' if cases else ''}{cases}"
+        if instruction.op == "SpecConstantOp":
+            return f" {words[0]}" + "".join(f" {self.id(word)}" for word in words[1:])
         split = list(self.context.split(instruction))
         if instruction.op in ("Decorate", "MemberDecorate", "ExecutionMode"):
             split = _with_numbers_for_parameters(split)
@@ -73,14 +76,14 @@ class _Printer:
         match kind:
             case operands.STRING:
                 return f' "{unpack_string(words)}"'
-            case operands.INTEGER | operands.NUMBER | operands.OPCODE:
+            case operands.INTEGER | operands.NUMBER:
                 return " ".join(map(str, words))
             case operands.EXTENDED:
                 name = self.context.extended_name(instruction.operands[0], words[0])
-                return f"{words[0]}({_EXTENDED_NAMES.get(name, name)})"
+                return f"{words[0]}({name})"
         enum = grammar.enum(kind)
         if not (enum.is_mask and words[0]):
-            return enum.by_value[words[0]].name
+            return _enumerant_name(kind, words[0])
         names = "".join(f"{member.name} " for member in enum.members(words[0]))
         return names[:-1] if kind == "ImageOperands" else names
 
@@ -113,7 +116,17 @@ class _Printer:
         return _TYPE_NAMES.get(op, "")
 
 
-_EXTENDED_NAMES: dict[str, str] = {}
+@cache
+def _opcode_name(op: str) -> str:
+    """glslang keeps the name that a feature had as an extension, which the grammar lists last."""
+    number = grammar.opcode(op).number
+    aliases = [name for name in grammar.opcode_names() if name.startswith(op)]
+    return [name for name in aliases if grammar.opcode(name).number == number][-1]
+
+
+@cache
+def _enumerant_name(kind: str, value: int) -> str:
+    return [each.name for each in grammar.enum(kind).by_name.values() if each.value == value][-1]
 
 
 def _with_numbers_for_parameters(split: list[Operand]) -> list[Operand]:

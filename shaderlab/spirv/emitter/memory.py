@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.nodes import Storage, Value, Variable
-from shaderlab.ir.walk import initial_value
+from shaderlab.ir.walk import initial_value, member_number
 from shaderlab.ops import Constant
 from shaderlab.spirv.emitter.code import Code
 from shaderlab.spirv.emitter.interface import Place
@@ -30,7 +30,7 @@ def fixed_indices(type: Type, path: Sequence[Value]) -> list[int]:
     for step in path:
         if not isinstance(step, Constant):
             break
-        indices.append(min(step.bits[0], member_count(type) - 1))
+        indices.append(member_number(type, step))
         type = member_type(type, indices[-1])
     return indices
 
@@ -41,7 +41,7 @@ def pointer_to(code: Code, place: Place, type: Type, path: Sequence[Value]) -> t
     for step in path:
         index = 0
         if isinstance(step, Constant):
-            (index,) = fixed_indices(type, [step])
+            index = member_number(type, step)
             step = Constant(UINT if isinstance(type, Vector) else INT, (index,))  # as in glslang
         ids.append(code.id(step))
         type = member_type(type, index)

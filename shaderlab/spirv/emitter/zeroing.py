@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.nodes import Function, Module, Region, Storage, Value, Variable
+from shaderlab.ir.walk import member_number
 from shaderlab.ops import Constant
-from shaderlab.types import member_count, member_offset, member_type
+from shaderlab.types import member_offset, member_type
 
 _ALL = -1
 """What counts as written where no pixel gets: it takes nothing away when paths meet."""
@@ -60,7 +61,7 @@ class _Analysis:
         for step in path:
             if not isinstance(step, Constant):
                 break
-            index = min(step.bits[0], member_count(type) - 1)
+            index = member_number(type, step)
             type, first = member_type(type, index), first + member_offset(type, index)
         return (sum(1 << pick for pick in picks) or (1 << type.slots) - 1) << first
 

@@ -97,8 +97,8 @@ def _apply(body: Body, name: str, type: Type, *args: Value) -> Value:
 def _select(body: Body, type: Type, condition: Value, yes: Value, no: Value) -> Value:
     if isinstance(type, Scalar | Vector):
         return body.compute("select", no, yes, body.splat(condition, type))
-    arms = (Region((ir.Yield((value,), (), body.origin),)) for value in (yes, no))
-    body.add(ir.If((condition,), (result := Temp(type),), body.origin, *arms))
+    then, otherwise = (Region((ir.Yield((value,), (), body.origin),)) for value in (yes, no))
+    body.add(ir.If((condition,), (result := Temp(type),), body.origin, then, otherwise))
     return result
 
 

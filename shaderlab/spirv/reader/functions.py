@@ -175,19 +175,20 @@ class _Reader:
                     nodes += self.nodes[block]
                 case Choice(arms=(then, otherwise)):
                     arms = self.region(then, origin), self.region(otherwise, origin)
-                    nodes.append(ir.If(args, (), origin, *arms, hint_of(block)))
+                    nodes.append(ir.If(args, (), origin, *arms, hint_of(item)))
                 case Test():
                     nodes += _test(item, args[0])
                 case Cycle():
                     origin = (block.merge or block.label).origin
                     parts = self.region(item.body, origin), self.region(item.continuing, origin)
-                    nodes.append(ir.Loop((), (), origin, item.label, *parts, hint_of(block)))
+                    nodes.append(ir.Loop((), (), origin, item.label, *parts, hint_of(item)))
                 case Table():
                     cases = [
-                        ir.Case(*start, self.region(body, origin)) for *start, body in item.cases
+                        ir.Case(values, is_default, self.region(body, origin))
+                        for values, is_default, body in item.cases
                     ]
                     nodes.append(
-                        ir.Switch(args, (), origin, item.label, tuple(cases), hint_of(block))
+                        ir.Switch(args, (), origin, item.label, tuple(cases), hint_of(item))
                     )
         return Region((*nodes, self.terminator(scope, origin)))
 

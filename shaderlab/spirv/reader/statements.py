@@ -47,7 +47,7 @@ def translate(body: Body, instruction: Instruction) -> None:
 
 def is_eval(names: dict[tuple[int, int | None], str], function: int) -> bool:
     """Whether a function is the stand-in that our emitter writes for an SkSL child."""
-    return names.get((function, None)) in map(notes.eval_name, notes.CHILDREN)
+    return names.get((function, None)) in [notes.eval_name(kind) for kind in notes.CHILDREN]
 
 
 def _variable(body: Body, instruction: Instruction) -> Entity:

@@ -84,12 +84,12 @@ class _Context(NamedTuple):
     """The merge block and label of the loop, directly inside one."""
 
 
-def hint_of(block: Block) -> Hint:
-    if block.merge is None:
+def hint_of(item: Choice | Cycle | Table) -> Hint:
+    is_loop, merge = isinstance(item, Cycle), item.block.merge
+    if merge is None or is_loop != (merge.op == "LoopMerge"):
         return Hint.NONE
-    is_loop = block.merge.op == "LoopMerge"
     kind, hints = ("LoopControl", LOOP_HINTS) if is_loop else ("SelectionControl", SELECTION_HINTS)
-    mask = block.merge.operands[2 if is_loop else 1]
+    mask = merge.operands[2 if is_loop else 1]
     return next((hint for hint in hints if mask & grammar.value_of(kind, hints[hint])), Hint.NONE)
 
 
