@@ -330,6 +330,8 @@ class Program:
     """The ones that can run, callees first. The last is the entry point, `void main()`, which
     reads input variables and writes output variables."""
     conventions: Conventions
+    zero_quotients: tuple[Origin, ...] = ()
+    """Each division of constant integers, such as `1 / 2`, that leaves nothing of its numerator."""
 
     @property
     def entry(self) -> Function:

@@ -1,0 +1,95 @@
+"""The one checker: from the syntax tree to the typed tree, by the rules of a `Dialect`.
+
+Start at `check`, then `functions`, `statements` and `expressions`, which walk the tree. `context`
+holds what they share, and `build` makes the nodes. Each other file answers one kind of question.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from shaderlab.frontend import syntax
+from shaderlab.frontend.checker import call_graph, expressions, functions, statements, variables
+from shaderlab.frontend.checker.context import AbandonedError, Context
+from shaderlab.frontend.checker.dialect import Dialect
+from shaderlab.frontend.checker.scopes import Binding
+from shaderlab.frontend.tree import Declarator, Expression, Name, Program, Signature
+from shaderlab.ir.nodes import Variable
+from shaderlab.source import NOWHERE, CompileError, Diagnostic
+from shaderlab.types import Dimension
+
+__all__ = ["Dialect", "check", "check_watch"]
+
+
+def check(
+    unit: syntax.Unit,
+    dialect: Dialect,
+    entry: str | None = None,
+    channels: Mapping[str, Dimension] | None = None,
+    library: bool = False,
+) -> Program:
+    """Raises a `CompileError` that lists every mistake.
+
+    `entry` names the function where a pixel starts, if not the dialect's usual one. `channels`
+    says what kind of texture a Shadertoy channel has; otherwise its first use decides.
+    A `library` has no entry point, so nothing in it is reachable.
+    """
+    cx = Context(dialect.for_unit(unit), unit, entry, channels)
+    _declare_all(cx, unit.declarations)
+    if library:
+        call_graph.check_defined(cx, [None, *cx.functions])
+        return _program(cx, [])
+    roots = []
+    with suppress(AbandonedError):
+        roots = [*cx.calls.get(None, {}), cx.dialect.entry_point(cx)]
+    return _program(cx, roots)
+
+
+def check_watch(
+    unit: syntax.Unit, dialect: Dialect, locals: Sequence[Variable]
+) -> tuple[Program, Expression]:
+    """For a debugger: the unit ends in a function whose one statement is an expression to watch.
+
+    That can name the shader's globals, and `locals`. What it calls is reachable.
+    """
+    *declarations, watch = unit.declarations
+    cx = Context(dialect.for_unit(unit), unit)
+    _declare_all(cx, declarations)
+    match watch:
+        case syntax.Function(body=syntax.Block(statements=[syntax.Evaluate(expression=node)])):
+            pass
+        case _:
+            raise CompileError(Diagnostic("a watch must be one expression", watch.origin))
+    cx.calls.pop(None, None)
+    with suppress(AbandonedError), cx.scope(watch.origin):
+        for variable in locals:
+            use = Name(variable.type, variable.origin, variable)
+            cx.scopes[-1].symbols[variable.name] = Binding(variable.origin, use)
+        expression = expressions.value(cx, node)
+    return _program(cx, list(cx.calls.get(None, {}))), expression
+
+
+def _declare_all(cx: Context, declarations: Sequence[syntax.Statement]) -> None:
+    for node in declarations:
+        with suppress(AbandonedError):
+            if isinstance(node, syntax.Function):
+                functions.define(cx, node)
+            elif isinstance(node, syntax.Variables):
+                variables.declare(cx, node)
+            elif not isinstance(node, syntax.Empty):
+                statements.DECLARATIONS[type(node)](cx, node)
+    call_graph.callees_first(cx, cx.functions)
+
+
+def _program(cx: Context, roots: Sequence[Signature]) -> Program:
+    reachable = [] if cx.diagnostics else call_graph.callees_first(cx, roots)
+    call_graph.check_defined(cx, [None, *reachable] if reachable else [])
+    if cx.diagnostics:
+        raise CompileError(*cx.diagnostics)
+    predefined = [Declarator(variable, None, NOWHERE) for variable in cx.predefined.values()]
+    return Program(
+        (*predefined, *cx.globals),
+        tuple(sorted(cx.functions.values(), key=lambda function: not function.origin.is_written)),
+        tuple(cx.functions[signature] for signature in reachable),
+        cx.conventions,
+        tuple(cx.zero_quotients),
+    )

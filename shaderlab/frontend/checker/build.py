@@ -1,0 +1,223 @@
+"""Makes nodes from parts that are known to fit, and folds them where the parts are constant."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from shaderlab.frontend import tree
+from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.checker.shapes import full_precision, with_scalar
+from shaderlab.frontend.tree import Expression, Literal
+from shaderlab.ops import OPS, Constant, Op, Reach, evaluate
+from shaderlab.ops.lanes import to_bits
+from shaderlab.source import Origin
+from shaderlab.types import (
+    BOOL,
+    INT,
+    Scalar,
+    Type,
+    Vector,
+    member_type,
+    scalar_of,
+    slot_scalars,
+    vector,
+)
+
+_evaluate = lru_cache(maxsize=4096)(evaluate)
+
+
+def literal(type: Type, numbers: float | Iterable[float], origin: Origin) -> Literal:
+    return Literal(type, origin, Constant.of(type, numbers).bits)
+
+
+def constant(value: Literal) -> Constant:
+    return Constant(value.type, value.bits)
+
+
+def number(value: Literal) -> float:
+    """The Python number for a scalar."""
+    return constant(value).numbers[0]
+
+
+def moved(value: Expression, origin: Origin) -> Expression:
+    """The same value, as used at another place."""
+    if isinstance(value, tree.Name):  # the commonest case by far, and `replace` is slow
+        return tree.Name(value.type, origin, value.variable)
+    return replace(value, origin=origin)
+
+
+def _literals(args: Sequence[Expression]) -> list[Literal] | None:
+    """The arguments, if all of them are constant."""
+    literals = []
+    for arg in args:
+        if not isinstance(arg, Literal):
+            return None
+        literals.append(arg)
+    return literals
+
+
+def operation(op: Op, type: Type, args: Sequence[Expression], origin: Origin) -> Expression:
+    literals = _literals(args)
+    if literals is None or op.reach is Reach.QUAD:
+        return tree.Operation(type, origin, op, tuple(args))
+    if op.reach is Reach.VALUE:
+        operands = [Constant(full_precision(arg.type), arg.bits) for arg in literals]
+        return Literal(type, origin, _evaluate(op, *operands).bits)
+    scalars = [full_precision(scalar_of(arg.type)) for arg in literals]
+    bits: list[int] = []
+    for slot in range(type.slots):
+        operands = [
+            Constant(scalar, (arg.bits[slot % len(arg.bits)],))
+            for scalar, arg in zip(scalars, literals, strict=True)
+        ]
+        bits += _evaluate(op, *operands).bits
+    return Literal(type, origin, tuple(bits))
+
+
+def apply(name: str, origin: Origin, first: Expression, *rest: Expression | float) -> Expression:
+    """An op by its name. A Python number stands for a constant of the first argument's scalar."""
+    op, scalar = OPS[name], scalar_of(first.type)
+    args = [first, *(x if isinstance(x, Expression) else literal(scalar, x, origin) for x in rest)]
+    types = [full_precision(arg.type) for arg in args]
+    if op.reach is Reach.VALUE:
+        return operation(op, op.overloads[tuple(types)], args, origin)
+    result = op.overloads[tuple(map(scalar_of, types))]
+    widest = max(types, key=lambda type: type.slots)
+    return operation(op, with_scalar(widest, scalar_of(result)), args, origin)
+
+
+def to_scalar(value: Expression, scalar: Scalar) -> Expression:
+    """Converts each component."""
+    have = scalar_of(value.type)
+    if have is scalar:
+        return value
+    type = with_scalar(value.type, scalar)
+    if full_precision(have) is not full_precision(scalar):
+        return operation(tree.CONVERSIONS[scalar], type, [value], value.origin)
+    return replace(value, type=type) if isinstance(value, Literal) else value
+
+
+def construct(
+    type: Type, args: Sequence[Expression], origin: Origin, picks: Iterable[int] = ()
+) -> Expression:
+    picks = tuple(picks)
+    literals = _literals(args)
+    if literals is None:
+        return tree.Construct(type, origin, tuple(args), picks)
+    bits = [word for arg in literals for word in arg.bits]
+    if picks:
+        bits = [
+            bits[pick] if pick >= 0 else to_bits(scalar, pick == tree.ONE)
+            for pick, scalar in zip(picks, slot_scalars(type), strict=True)
+        ]
+    return Literal(type, origin, tuple(bits if len(bits) == type.slots else bits * type.slots))
+
+
+def copy(value: Expression, type: Type, origin: Origin) -> Expression:
+    """The same slots as a value of `type` that is not a place."""
+    return construct(type, [value], origin, range(type.slots))
+
+
+def splat(value: Expression, type: Type, origin: Origin) -> Expression:
+    return construct(type, [value], origin, () if isinstance(type, Vector) else [0] * type.slots)
+
+
+def member(base: Expression, index: Expression | int, origin: Origin) -> Expression:
+    if isinstance(index, int):
+        index = Literal(INT, origin, (index,))
+    if isinstance(base, tree.Swizzle):  # `v.zy[i]` is `v[ivec2(2, 1)[i]]`, which is still a place.
+        picks = Literal(Vector(INT, len(base.picks)), base.origin, base.picks)
+        base, index = base.base, member(picks, index, index.origin)
+    if not isinstance(index, Literal):
+        return tree.Member(member_type(base.type), origin, base, index)
+    if isinstance(base, Literal):
+        part = constant(base).member(index.bits[0])
+        return Literal(part.type, origin, part.bits)
+    return tree.Member(member_type(base.type, index.bits[0]), origin, base, index)
+
+
+def swizzle(base: Expression, picks: Sequence[int], origin: Origin) -> Expression:
+    """Components of a scalar or vector. A pick may also be `ZERO` or `ONE`."""
+    type = vector(scalar_of(base.type), len(picks))
+    if isinstance(base, Literal) or min(picks) < 0:
+        return construct(type, [base], origin, picks)
+    if isinstance(base.type, Scalar):
+        return base if len(picks) == 1 else splat(base, type, origin)
+    if len(picks) == 1:
+        return member(base, picks[0], origin)
+    if isinstance(base, tree.Swizzle):
+        base, picks = base.base, [base.picks[pick] for pick in picks]
+    return tree.Swizzle(type, origin, base, tuple(picks))
+
+
+def equal(left: Expression, right: Expression, negated: bool, origin: Origin) -> Expression:
+    if isinstance(left.type, Scalar):
+        return operation(OPS["ne" if negated else "eq"], BOOL, [left, right], origin)
+    if isinstance(left, Literal) and isinstance(right, Literal):
+        pairs = zip(constant(left).numbers, constant(right).numbers, strict=True)
+        return literal(BOOL, all(a == b for a, b in pairs) != negated, origin)
+    return tree.Equal(BOOL, origin, left, right, negated)
+
+
+def logical(is_and: bool, operands: Sequence[Expression], origin: Origin) -> Expression:
+    literals = _literals(operands)
+    if literals is None:
+        return tree.Logical(BOOL, origin, is_and, tuple(operands))
+    return literal(BOOL, (all if is_and else any)(map(number, literals)), origin)
+
+
+def conditional(
+    type: Type, arms: Sequence[tuple[Expression, Expression]], otherwise: Expression, origin: Origin
+) -> Expression:
+    parts = _literals([*(part for arm in arms for part in arm), otherwise])
+    if parts is None:
+        return tree.Conditional(type, origin, tuple(arms), otherwise)
+    chosen = next(
+        (parts[n + 1] for n in range(0, len(parts) - 1, 2) if parts[n].bits[0]), parts[-1]
+    )
+    return Literal(type, origin, chosen.bits)
+
+
+def assign(target: Expression, value: Expression, origin: Origin) -> Expression:
+    return tree.Assign(target.type, origin, target, value)
+
+
+def comma(parts: Sequence[Expression], origin: Origin) -> Expression:
+    return tree.Comma(parts[-1].type, origin, tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+def reuse(cx: Context, value: Expression) -> tuple[Expression, Expression]:
+    """Expressions for the first use of a value and for later ones, so that it runs only once."""
+    if isinstance(value, Literal | tree.Name):
+        return value, value
+    kept = cx.temporary(value.type, value.origin)
+    return assign(kept, value, value.origin), kept
+
+
+def parts_of(expression: Expression) -> Sequence[Expression]:
+    match expression:
+        case tree.Operation() | tree.Construct() | tree.Call() | tree.Sample():
+            return expression.args
+        case tree.Member(base=a, index=b) | tree.Equal(left=a, right=b):
+            return a, b
+        case tree.Assign():
+            return expression.target, expression.value
+        case tree.Swizzle(base=only) | tree.Increment(target=only):
+            return (only,)
+        case tree.Logical(operands=parts) | tree.Comma(parts=parts):
+            return parts
+        case tree.Conditional():
+            return [*(part for arm in expression.arms for part in arm), expression.otherwise]
+    return ()
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    """An expression and all within it."""
+    pending = [expression]
+    while pending:
+        yield (part := pending.pop())
+        pending += parts_of(part)
+
+
+def has_effects(expression: Expression) -> bool:
+    return any(isinstance(x, tree.Assign | tree.Increment | tree.Call) for x in walk(expression))

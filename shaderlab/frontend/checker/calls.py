@@ -1,0 +1,191 @@
+"""Chooses among a function's overloads, and says why if none fits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from shaderlab.frontend import syntax, tree
+from shaderlab.frontend.checker import build, conversions, opaque, places, wording
+from shaderlab.frontend.checker.context import AbandonedError, Context
+from shaderlab.frontend.checker.dialect import Overload, Overloads
+from shaderlab.frontend.checker.shapes import full_precision, same_shape, scalar_in, with_scalar
+from shaderlab.frontend.tree import Expression
+from shaderlab.ir.nodes import Storage
+from shaderlab.source import Note, Origin
+from shaderlab.types import FLOAT, HALF, Dimension, Sampler, Type
+
+_MOST_CANDIDATES = 5
+
+
+def call(
+    cx: Context,
+    name: syntax.Name,
+    overloads: Overloads,
+    args: Sequence[Expression],
+    origin: Origin,
+    is_method: bool = False,
+) -> Expression:
+    """A method's receiver is the first of `args`."""
+    best = _best(cx, overloads, args)
+    if cx.undecided:
+        best, args = _decide_channels(cx, overloads, best, args)
+    if not best:
+        raise _no_match(cx, name, overloads, args, origin, skip=int(is_method))
+    overload = best[0]
+    if len(best) > 1 and overload.origin.is_written:
+        notes = [_candidate(cx, name, rival) for rival in best[:_MOST_CANDIDATES]]
+        message = f"several versions of `{name.text}` fit this call equally well"
+        raise cx.error(message, origin, *notes, hint="convert the arguments to the types of one")
+    result = _build(cx, overload, _hand_over(cx, name, overload, args), origin)
+    return result if overload.origin.is_written else _relaxed(cx, result, args)
+
+
+def _best(cx: Context, overloads: Overloads, args: Sequence[Expression]) -> list[Overload]:
+    """The overloads that need the least conversion."""
+    if exact := overloads.get(tuple([arg.type for arg in args])):
+        return [exact]
+    costs = {o: cost for o in overloads.values() if (cost := _cost(cx, o, args)) is not None}
+    least = min(costs.values(), default=0)
+    return [overload for overload, cost in costs.items() if cost == least]
+
+
+def _takes(overload: Overload, count: int) -> bool:
+    return len(overload.types) - len(overload.defaults) <= count <= len(overload.types)
+
+
+def _cost(cx: Context, overload: Overload, args: Sequence[Expression]) -> int | None:
+    if not _takes(overload, len(args)):
+        return None
+    total = 0
+    for n, arg in enumerate(args):
+        cost = _argument_cost(cx, overload, n, arg)
+        if cost is None:
+            return None
+        total += cost
+    return total
+
+
+def _argument_cost(cx: Context, overload: Overload, n: int, arg: Expression) -> int | None:
+    type = overload.types[n]
+    storage = overload.storages[n] if overload.storages else Storage.IN
+    if storage is Storage.IN:
+        return conversions.cost(cx, arg, type)
+    if scalar_in(type) and not same_shape(arg.type, type):
+        return None
+    if storage is Storage.INOUT and conversions.cost(cx, arg, type) is None:
+        return None
+    return conversions.cost(cx, Expression(type, arg.origin), arg.type)
+
+
+def _decide_channels(
+    cx: Context, overloads: Overloads, best: list[Overload], args: Sequence[Expression]
+) -> tuple[list[Overload], Sequence[Expression]]:
+    """The first call with a Shadertoy channel shows whether it is flat, a cube or a volume."""
+    for n, arg in enumerate(args):
+        if not isinstance(arg, tree.Name) or arg.variable not in cx.undecided:
+            continue
+        cx.undecided.remove(arg.variable)
+        for dimension in () if best else (Dimension.CUBE, Dimension.VOLUME):
+            variable = replace(arg.variable, type=Sampler(dimension))
+            trial = [*args[:n], tree.Name(variable.type, arg.origin, variable), *args[n + 1 :]]
+            if found := _best(cx, overloads, trial):
+                cx.predefined[variable.name] = variable
+                return found, trial
+    return best, args
+
+
+def _hand_over(
+    cx: Context, name: syntax.Name, overload: Overload, args: Sequence[Expression]
+) -> list[Expression]:
+    handed = []
+    for n, (arg, type) in enumerate(zip(args, overload.types, strict=False)):
+        if overload.storages and overload.storages[n] is not Storage.IN:
+            places.check_writable(cx, arg, f"let `{name.text}` write to")
+            handed.append(arg)
+        else:
+            handed.append(conversions.coerce(arg, type))
+    missing = len(overload.types) - len(args)
+    return [*handed, *overload.defaults[-missing:]] if missing else handed
+
+
+def _build(cx: Context, overload: Overload, args: list[Expression], origin: Origin) -> Expression:
+    """With a texture that is chosen as the shader runs, there is one call for each choice."""
+    chosen = next((arg for arg in args if isinstance(arg, opaque.Selected)), None)
+    if chosen is None:
+        return overload.build(cx, args, origin)
+    setup = []
+    for n, arg in enumerate(args):
+        is_copied = not overload.storages or overload.storages[n] is Storage.IN
+        if is_copied and not opaque.is_opaque(arg.type):
+            first, args[n] = build.reuse(cx, arg)
+            setup += [] if first is arg else [first]
+    calls = [
+        _build(cx, overload, [option if arg is chosen else arg for arg in args], origin)
+        for option in chosen.options
+    ]
+    return build.comma([*setup, opaque.select(chosen.index, calls, origin)], origin)
+
+
+def _relaxed(cx: Context, result: Expression, args: Sequence[Expression]) -> Expression:
+    """A built-in that is given only halves gives halves."""
+    if scalar_in(result.type) is not FLOAT or isinstance(result, tree.Sample):
+        return result
+    scalars = [scalar_in(arg.type) for arg in args if arg not in cx.adaptive]
+    if HALF in scalars and FLOAT not in scalars:
+        return replace(result, type=with_scalar(result.type, HALF))
+    return result
+
+
+def _spell(cx: Context, types: Sequence[Type], storages: Sequence[Storage] = ()) -> str:
+    words = [cx.spell(type) for type in types]
+    for n, storage in enumerate(storages):
+        words[n] = words[n] if storage is Storage.IN else f"{storage.value} {words[n]}"
+    return f"({', '.join(words)})"
+
+
+def _candidate(cx: Context, name: syntax.Name, overload: Overload, skip: int = 0) -> Note:
+    form = name.text + _spell(cx, overload.types[skip:], overload.storages[skip:])
+    return Note(f"there is `{form}`", overload.origin.span if overload.origin.is_written else None)
+
+
+def _no_match(
+    cx: Context,
+    name: syntax.Name,
+    overloads: Overloads,
+    args: Sequence[Expression],
+    origin: Origin,
+    skip: int,
+) -> AbandonedError:
+    def misfits(overload: Overload) -> list[int]:
+        shared = range(min(len(args), len(overload.types)))
+        return [n for n in shared if _argument_cost(cx, overload, n, args[n]) is None]
+
+    def distance(overload: Overload) -> float:
+        """A wrong scalar is a smaller slip than a wrong size, and an early argument is surer."""
+        wrong = [(args[n].type, overload.types[n], n) for n in misfits(overload)]
+        return sum(
+            (1.0 if scalar_in(a) and same_shape(a, b) else 1.5) + 0.1 / (n + 1) for a, b, n in wrong
+        )
+
+    ranked = sorted(overloads.values(), key=lambda o: (not _takes(o, len(args)), distance(o)))
+    closest = ranked[0]
+    if not _takes(closest, len(args)):
+        counts = sorted(
+            {len(o.types) - skip - n for o in ranked for n in range(len(o.defaults) + 1)}
+        )
+        takes = " or ".join([*map(str, counts[:-1]), wording.count(counts[-1], "argument")])
+        notes = [_candidate(cx, name, overload, skip) for overload in ranked[:3]]
+        return cx.error(f"`{name.text}` takes {takes}, not {len(args) - skip}", origin, *notes)
+
+    n = misfits(closest)[0]
+    if len(ranked) == 1:
+        what = f"argument {n + 1 - skip} of `{name.text}`"
+        note = _candidate(cx, name, closest, skip)
+        return conversions.mismatch(cx, args[n], closest.types[n], what, note)
+    fitting = [overload for overload in ranked if _takes(overload, len(args))]
+    notes = [_candidate(cx, name, overload, skip) for overload in fitting[:_MOST_CANDIDATES]]
+    if len(ranked) > len(notes):
+        notes.append(Note(f"and {wording.count(len(ranked) - len(notes), 'other')}"))
+    given = _spell(cx, [arg.type for arg in args[skip:]])
+    hint = wording.conversion_hint(cx, args[n], full_precision(closest.types[n]))
+    hint = hint and f"in argument {n + 1 - skip}, {hint}"
+    return cx.error(f"no version of `{name.text}` takes `{given}`", origin, *notes, hint=hint)

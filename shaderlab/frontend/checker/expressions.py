@@ -1,0 +1,284 @@
+"""Walks expressions, and the type names that stand in them.
+
+This file does the recursion. What each construct means is left to the files that it calls.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from shaderlab.frontend import syntax
+from shaderlab.frontend.checker import (
+    build,
+    calls,
+    constructors,
+    members,
+    opaque,
+    operators,
+    wording,
+)
+from shaderlab.frontend.checker.context import AbandonedError, Context
+from shaderlab.frontend.checker.dialect import Feature, Overloads
+from shaderlab.frontend.checker.scopes import Binding, Functions, NamedType
+from shaderlab.frontend.checker.shapes import INTEGERS
+from shaderlab.frontend.checker.type_rules import Lengths, array_of, fill_lengths
+from shaderlab.frontend.tree import Expression, Literal
+from shaderlab.ops.lanes import to_bits
+from shaderlab.source import Note
+from shaderlab.types import BOOL, FLOAT, HALF, INT, UINT, Array, Matrix, Sampler, Type, Vector
+
+_OPAQUE = (opaque.Bundle, opaque.Selected)
+
+
+def anything(cx: Context, node: syntax.Expression) -> Expression:
+    """An expression that may also be a texture, or hold one."""
+    return _CHECKS[type(node)](cx, node)
+
+
+def value(cx: Context, node: syntax.Expression) -> Expression:
+    result = _CHECKS[type(node)](cx, node)
+    if type(result.type) is Sampler or type(result) in _OPAQUE:
+        message = f"{wording.a(cx, result.type)} is not a value that you can compute with"
+        methods = cx.dialect.methods(result.type)
+        how = f"`.{next(iter(methods))}(...)`" if methods else "a function such as `texture`"
+        hint = f"read from it with {how}" if methods or isinstance(result.type, Sampler) else None
+        raise cx.error(message, node.origin, hint=hint)
+    return result
+
+
+def each(
+    cx: Context,
+    nodes: Sequence[syntax.Expression],
+    check: Callable[[Context, syntax.Expression], Expression] = value,
+) -> list[Expression]:
+    """Checks all of them, even if one has a mistake."""
+    results = []
+    for node in nodes:
+        try:
+            results.append(check(cx, node))
+        except AbandonedError:
+            continue
+    if len(results) < len(nodes):
+        raise AbandonedError
+    return results
+
+
+def integer(cx: Context, node: syntax.Expression, what: str) -> int:
+    """A whole number that the compiler has to know."""
+    result = value(cx, node)
+    if result.type not in INTEGERS:
+        message = f"{what} must be an integer, but this is {wording.a(cx, result.type)}"
+        raise cx.error(message, node.origin, hint=wording.conversion_hint(cx, result, INT))
+    if not isinstance(result, Literal):
+        raise wording.not_constant(cx, result, what)
+    return int(build.number(result))
+
+
+def lengths(cx: Context, dimensions: syntax.Dimensions) -> Lengths:
+    return tuple(node and _length(cx, node) for node in dimensions)
+
+
+def _length(cx: Context, node: syntax.Expression) -> int:
+    length = integer(cx, node, "the length of an array")
+    if length < 1:
+        raise cx.error(f"an array needs at least one element, not {length}", node.origin)
+    return length
+
+
+def _find_type(cx: Context, name: str) -> Type | None:
+    if known := cx.dialect.types.get(name):
+        return known
+    symbol = cx.lookup(name)
+    return symbol.type if isinstance(symbol, NamedType) else None
+
+
+def element_type(cx: Context, node: syntax.TypeName) -> Type:
+    """A type name, without its array lengths."""
+    if node.arguments:
+        arguments = [
+            (isinstance(x, syntax.Name) and _find_type(cx, x.text)) or value(cx, x)
+            for x in node.arguments
+        ]
+        return cx.dialect.template(cx, node.name, arguments)
+    if found := _find_type(cx, node.name.text):
+        return found
+    if symbol := cx.lookup(node.name.text):
+        note = Note("it is declared here", symbol.origin.span)
+        raise cx.error(f"`{node.name.text}` is not a type", node.name.origin, note)
+    raise wording.unknown(cx, node.name, "type")
+
+
+def _name(cx: Context, node: syntax.Name) -> Expression:
+    text, symbol = node.text, cx.lookup(node.text)
+    if isinstance(symbol, Binding):
+        return build.moved(symbol.value, node.origin)
+    if symbol is None and text in cx.dialect.variables:
+        return cx.use_predefined(text, node.origin)
+    if isinstance(symbol, NamedType) or text in cx.dialect.types:
+        raise cx.error(f"`{text}` is a type, not a value", node.origin)
+    if symbol or (text in cx.dialect.functions and not (cx.body and text in cx.body.expired)):
+        hint = f"to call it, write `{text}(...)`"
+        raise cx.error(f"`{text}` is a function, not a variable", node.origin, hint=hint)
+    raise wording.unknown(cx, node, "variable")
+
+
+def _integer(cx: Context, node: syntax.Integer) -> Expression:
+    if node.suffix not in ("", "u"):
+        raise cx.error("shaderlab has no 64-bit integers", node.origin, hint="drop the suffix")
+    if node.value >= 2**32:
+        hint = "for a float, add a decimal point" if node.is_decimal else None
+        raise cx.error(f"{node.value} does not fit in 32 bits", node.origin, hint=hint)
+    if node.suffix:
+        cx.require(Feature.UNSIGNED, node.origin)
+        return Literal(UINT, node.origin, (node.value,))
+    if Feature.ADAPTIVE_LITERALS not in cx.features:
+        return Literal(INT, node.origin, (node.value,))
+    result = Literal(INT if node.value < 2**31 else UINT, node.origin, (node.value,))
+    cx.adaptive.add(result)
+    return result
+
+
+def _float(cx: Context, node: syntax.Float) -> Expression:
+    if node.suffix == "h" and HALF in cx.dialect.types.values():
+        scalar = HALF
+    elif node.suffix in ("", "f"):
+        scalar = FLOAT
+    else:
+        kind = "16-bit" if node.suffix == "h" else "double-precision"
+        raise cx.error(f"shaderlab has no {kind} numbers", node.origin, hint="drop the suffix")
+    result = Literal(scalar, node.origin, (to_bits(FLOAT, node.value),))
+    if node.suffix:
+        cx.require(Feature.FLOAT_SUFFIX, node.origin, "drop it")
+    elif Feature.ADAPTIVE_LITERALS in cx.features:
+        cx.adaptive.add(result)
+    return result
+
+
+def _prefix(cx: Context, node: syntax.Prefix) -> Expression:
+    operand = value(cx, node.operand)
+    if node.operator in ("++", "--"):
+        return operators.increment(cx, node.operator, operand, True, node.origin)
+    return operators.unary(cx, node.operator, operand, node.origin)
+
+
+def _postfix(cx: Context, node: syntax.Postfix) -> Expression:
+    return operators.increment(cx, node.operator, value(cx, node.operand), False, node.origin)
+
+
+def _chain(cx: Context, node: syntax.Chain) -> Expression:
+    operands = each(cx, [node.first, *[link.operand for link in node.links]])
+    if node.links[0].operator in ("&&", "||"):
+        return operators.logical(cx, node.links[0].operator, operands, node.origin)
+    result = operands[0]
+    for link, operand in zip(node.links, operands[1:], strict=True):
+        result = operators.binary(cx, link.operator, result, operand, link.origin)
+    return result
+
+
+def _conditional(cx: Context, node: syntax.Conditional) -> Expression:
+    nodes = [part for choice in node.choices for part in (choice.condition, choice.value)]
+    *parts, otherwise = each(cx, [*nodes, node.otherwise])
+    choices = list(zip(parts[::2], parts[1::2], strict=True))
+    return operators.conditional(cx, choices, otherwise, node.origin)
+
+
+def _assignment(cx: Context, node: syntax.Assignment) -> Expression:
+    target, new = each(cx, [node.target, node.value])
+    return operators.assignment(cx, node.operator, target, new, node.origin)
+
+
+def _comma(cx: Context, node: syntax.Comma) -> Expression:
+    parts = each(cx, node.operands)
+    for part in parts:
+        operators.whole_value(cx, part.type, part.origin)
+    return build.comma(parts, node.origin)
+
+
+def _index(cx: Context, node: syntax.Index) -> Expression:
+    return members.indexed(cx, anything(cx, node.base), value(cx, node.index), node.origin)
+
+
+def _member(cx: Context, node: syntax.Member) -> Expression:
+    return members.named(cx, anything(cx, node.base), node.name, node.origin)
+
+
+def _call(cx: Context, node: syntax.Call) -> Expression:
+    callee = node.callee
+    if callee.arguments or callee.dimensions or _find_type(cx, callee.name.text):
+        return _constructor(cx, node)
+    overloads = _overloads(cx, callee.name)
+    return calls.call(cx, callee.name, overloads, each(cx, node.arguments, anything), node.origin)
+
+
+def _overloads(cx: Context, name: syntax.Name) -> Overloads:
+    symbol, builtin = cx.lookup(name.text), cx.dialect.functions.get(name.text)
+    if isinstance(symbol, Functions):
+        own = {types: declared.overload for types, declared in symbol.declared.items()}
+        return own | {k: v for k, v in builtin().items() if k not in own} if builtin else own
+    if symbol:
+        hides = " and hides the built-in function" if builtin else ""
+        note = Note(f"it is declared here{hides}", symbol.origin.span)
+        hint = "rename the variable" if builtin else "to multiply, write `*`"
+        raise cx.error(f"`{name.text}` is a variable, not a function", name.origin, note, hint=hint)
+    if builtin is None:
+        raise wording.unknown(cx, name, "function")
+    return builtin()
+
+
+def _constructor(cx: Context, node: syntax.Call) -> Expression:
+    type, sizes = element_type(cx, node.callee), lengths(cx, node.callee.dimensions)
+    args = each(cx, node.arguments, anything if opaque.is_opaque(type) else value)
+    if not args:
+        raise cx.error(f"`{cx.spell(type)}(...)` needs values to make one from", node.origin)
+    if sizes:
+        sizes = fill_lengths(sizes, Array(args[0].type, len(args)))
+        type = array_of(cx, type, sizes, node.callee.origin)
+    return constructors.construct(cx, type, args, node.origin)
+
+
+def _method_call(cx: Context, node: syntax.MethodCall) -> Expression:
+    receiver, name = anything(cx, node.receiver), node.name
+    type, methods = receiver.type, cx.dialect.methods(receiver.type)
+    if name.text in methods:
+        args = [receiver, *each(cx, node.arguments, anything)]
+        return calls.call(cx, name, methods[name.text](), args, node.origin, is_method=True)
+    if name.text == "length" and not node.arguments:
+        counts_components = Feature.VECTOR_LENGTH in cx.features
+        if isinstance(type, Array) or (isinstance(type, Vector | Matrix) and counts_components):
+            return members.length(cx, receiver, node.origin)
+    hint = wording.did_you_mean(name.text, methods)
+    if name.text in cx.dialect.functions:
+        hint = f"it is a function: write `{name.text}({wording.quote(receiver.origin)})`"
+    raise cx.error(f"{wording.a(cx, type)} has no method `{name.text}`", name.origin, hint=hint)
+
+
+def _cast(cx: Context, node: syntax.Cast) -> Expression:
+    call = f"{node.type.name.text}({wording.quote(node.operand.origin)})"
+    cx.require(Feature.CASTS, node.origin, f"write `{call}`")
+    sizes = lengths(cx, node.type.dimensions)
+    type = array_of(cx, element_type(cx, node.type), sizes, node.type.origin)
+    return constructors.cast(cx, type, value(cx, node.operand), node.origin)
+
+
+def _stray_list(cx: Context, node: syntax.InitializerList) -> Expression:
+    raise cx.error("a list in braces can only give a variable its first value", node.origin)
+
+
+_CHECKS: dict[type, Callable[[Context, Any], Expression]] = {
+    syntax.Name: _name,
+    syntax.Integer: _integer,
+    syntax.Float: _float,
+    syntax.Boolean: lambda cx, node: build.literal(BOOL, node.value, node.origin),
+    syntax.Parenthesized: lambda cx, node: anything(cx, node.inner),
+    syntax.Prefix: _prefix,
+    syntax.Postfix: _postfix,
+    syntax.Chain: _chain,
+    syntax.Conditional: _conditional,
+    syntax.Assignment: _assignment,
+    syntax.Comma: _comma,
+    syntax.Index: _index,
+    syntax.Member: _member,
+    syntax.Call: _call,
+    syntax.MethodCall: _method_call,
+    syntax.Cast: _cast,
+    syntax.InitializerList: _stray_list,
+}

@@ -1,0 +1,96 @@
+"""Checks the body of a function, and wraps an entry point in a `main`."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+
+from shaderlab.frontend import syntax, tree
+from shaderlab.frontend.checker import opaque, prototypes, statements, wording
+from shaderlab.frontend.checker.context import AbandonedError, Body, Context
+from shaderlab.frontend.checker.dialect import Feature
+from shaderlab.frontend.checker.scopes import Binding, Broken, Declared, Functions
+from shaderlab.frontend.checker.variables import new_variable
+from shaderlab.frontend.tree import Expression, Function, Signature
+from shaderlab.ir.nodes import Variable
+from shaderlab.source import NOWHERE, Note, Origin, nearest
+from shaderlab.types import VOID, Type
+
+
+def define(cx: Context, node: syntax.Function) -> None:
+    setbacks = cx.setbacks
+    signature, parameters = prototypes.declare(cx, node)
+    if node.body is None:
+        return
+    cx.body = body = Body(signature)
+    try:
+        with cx.scope(node.origin):
+            variables = [part for parameter in parameters for part in _bind(cx, parameter)]
+            hides = Feature.BODY_HIDES_PARAMETERS in cx.features
+            with cx.scope(node.body.origin) if hides else nullcontext():
+                checked = statements.sequence(cx, node.body.statements)
+    finally:
+        cx.body = None
+    if signature.result != VOID and not body.has_return:
+        message = f"`{node.name.text}` must return {wording.a(cx, signature.result)}"
+        cx.error(f"{message}, but has no `return`", node.name.origin)
+    block = _block(body, checked, node.body.origin)
+    function = cx.functions[signature] = Function(signature, tuple(variables), block, node.origin)
+    if cx.setbacks == setbacks:
+        cx.dialect.review_function(cx, function)
+
+
+def _block(body: Body, checked: Sequence[tree.Statement], origin: Origin) -> tree.Block:
+    temporaries = tuple(tree.Declarator(x, None, NOWHERE) for x in body.temporaries)
+    start = [tree.Declare(NOWHERE, temporaries)] if temporaries else []
+    return tree.Block(origin, (*start, *checked))
+
+
+def _bind(cx: Context, parameter: prototypes.Parameter) -> list[Variable]:
+    name, variables = parameter.node.name, []
+    origin = (name or parameter.node).origin
+
+    def part(text: str, type: Type) -> Expression:
+        variables.append(new_variable(cx, text, type, parameter.storage, origin))
+        return tree.Name(type, origin, variables[-1])
+
+    value = opaque.split(name.text if name else "@unnamed", parameter.type, origin, part)
+    if parameter.is_const:
+        cx.read_only.update(variables)
+    if name:
+        cx.declare(name, Binding(origin, value))
+    return variables
+
+
+def find(cx: Context, name: str) -> list[Declared]:
+    """The overloads of this name that have a body."""
+    symbol = cx.scopes[0].symbols.get(name)
+    if isinstance(symbol, Broken):
+        raise AbandonedError
+    declared = symbol.declared.values() if isinstance(symbol, Functions) else ()
+    return [overload for overload in declared if overload.node.body]
+
+
+def no_entry(cx: Context, name: str, example: str, *notes: Note) -> AbandonedError:
+    """Reports that the function where a pixel starts is missing."""
+    own = [key for key, symbol in cx.scopes[0].symbols.items() if isinstance(symbol, Functions)]
+    hint = wording.did_you_mean(name, own) if cx.entry else None
+    near = nearest(name, own)
+    origin = cx.unit.origin._replace(
+        span=cx.unit.origin.span._replace(end=cx.unit.origin.span.start)
+    )
+    if near and not cx.entry:
+        origin = cx.scopes[0].symbols[near].origin
+    message = f"this shader has no function `{name}`, which is where each pixel starts"
+    return cx.error(message, origin, *notes, hint=hint or f"write `{example}`")
+
+
+def start_wrapper(cx: Context) -> None:
+    """What is built from here on is part of the `main` that `finish_wrapper` returns."""
+    cx.body = Body(Signature("main", (), (), VOID))
+
+
+def finish_wrapper(cx: Context, steps: Sequence[Expression], origin: Origin = NOWHERE) -> Signature:
+    body, cx.body = cx.body, None
+    assert body is not None
+    block = _block(body, [tree.Evaluate(NOWHERE, step) for step in steps], NOWHERE)
+    cx.functions[body.signature] = Function(body.signature, (), block, origin)
+    return body.signature

@@ -1,0 +1,93 @@
+"""Textures within arrays and structs, which the typed tree does not have.
+
+A variable of such a type is split into one variable for each part, named as OpenGL names them:
+`maps[0]`, `material.albedo`. While an expression is being checked, a `Bundle` stands for the
+whole. HLSL's `SamplerState` is a struct with no fields, and so comes to no variables at all.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from shaderlab.frontend.checker import build
+from shaderlab.frontend.tree import Expression, Literal
+from shaderlab.source import Origin
+from shaderlab.types import Array, Sampler, Struct, Type
+
+MOST_PARTS = 256
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Bundle(Expression):
+    members: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Selected(Expression):
+    """One of several textures or bundles, by an index that has no side effects."""
+
+    index: Expression
+    options: tuple[Expression, ...]
+
+
+@lru_cache(maxsize=1024)
+def is_opaque(type: Type) -> bool:
+    if isinstance(type, Struct):
+        return not type.fields or any(is_opaque(field.type) for field in type.fields)
+    return is_opaque(type.element) if isinstance(type, Array) else isinstance(type, Sampler)
+
+
+def is_empty(type: Type) -> bool:
+    return isinstance(type, Struct) and not type.fields
+
+
+@lru_cache(maxsize=1024)
+def part_count(type: Type) -> int:
+    if isinstance(type, Struct) and is_opaque(type):
+        return max(1, sum(part_count(field.type) for field in type.fields))
+    return (
+        part_count(type.element) * type.length if isinstance(type, Array) and is_opaque(type) else 1
+    )
+
+
+def split(
+    name: str, type: Type, origin: Origin, part: Callable[[str, Type], Expression]
+) -> Expression:
+    """What a name of this type stands for. `part` makes the variable for each part."""
+    if not isinstance(type, Array | Struct) or not is_opaque(type):
+        return part(name, type)
+    if isinstance(type, Array):
+        members = [(f"{name}[{n}]", type.element) for n in range(type.length)]
+    else:
+        members = [(f"{name}.{f.name}" if f.name else name, f.type) for f in type.fields]
+    return Bundle(type, origin, tuple(split(*member, origin, part) for member in members))
+
+
+def parts(value: Expression) -> Iterator[Expression]:
+    if isinstance(value, Bundle):
+        for inner in value.members:
+            yield from parts(inner)
+    else:
+        yield value
+
+
+def member(base: Expression, index: Expression, origin: Origin) -> Expression:
+    """Like `build.member`, for any base."""
+    if isinstance(base, Selected):
+        return select(
+            base.index, [member(option, index, origin) for option in base.options], origin
+        )
+    if not isinstance(base, Bundle):
+        return build.member(base, index, origin)
+    if isinstance(index, Literal):
+        return build.moved(base.members[index.bits[0]], origin)
+    return select(index, base.members, origin)
+
+
+def select(index: Expression, options: Sequence[Expression], origin: Origin) -> Expression:
+    type = options[0].type
+    if is_opaque(type):
+        return Selected(type, origin, index, tuple(options))
+    *most, last = options
+    arms = [(build.apply("eq", origin, index, n), option) for n, option in enumerate(most)]
+    return build.conditional(type, arms, last, origin) if arms else last

@@ -1,0 +1,44 @@
+"""Which expressions can be written to."""
+
+from shaderlab.frontend import tree
+from shaderlab.frontend.checker import wording
+from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.tree import Expression
+from shaderlab.ir.nodes import Storage
+from shaderlab.source import Note
+
+
+def root(place: Expression) -> Expression:
+    """What a place is a part of."""
+    while isinstance(place, tree.Member | tree.Swizzle):
+        place = place.base
+    return place
+
+
+def check_writable(cx: Context, place: Expression, action: str = "change") -> None:
+    """`action` completes "cannot ... `x`"."""
+    text, whole = wording.quote(place.origin), root(place)
+    cannot = f"cannot {action} {'this' if text == '...' else f'`{text}`'}"
+    if isinstance(whole, tree.Literal):
+        raise cx.error(f"{cannot}: it is a constant", place.origin)
+    if not isinstance(whole, tree.Name):
+        raise cx.error(f"{cannot}: it is not a variable, or a part of one", place.origin)
+    if isinstance(place, tree.Swizzle) and len(set(place.picks)) < len(place.picks):
+        raise cx.error(f"{cannot}: it names a component twice", place.origin)
+
+    variable, hint = whole.variable, "copy it into a variable of your own, and change that"
+    if variable.storage is Storage.UNIFORM:
+        reason = "a uniform, which is the same for every pixel"
+        if cx.dialect.global_storage is Storage.UNIFORM:
+            hint = "a global variable is a uniform unless it is declared `static`"
+    elif variable.storage is Storage.INPUT:
+        reason = "an input"
+    elif variable in cx.read_only:
+        reason, hint = "`const`", "take `const` off its declaration"
+    else:
+        return
+    notes = (
+        [Note("it is declared here", variable.origin.span)] if variable.origin.is_written else []
+    )
+    subject = "it" if text == variable.name else f"`{variable.name}`"
+    raise cx.error(f"{cannot}: {subject} is {reason}", place.origin, *notes, hint=hint)

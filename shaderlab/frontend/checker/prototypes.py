@@ -1,0 +1,153 @@
+"""The head of a function: its name, parameters and result, and how it fits earlier ones."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from shaderlab.frontend import syntax, tree
+from shaderlab.frontend.checker import opaque, operators, qualifiers, specifiers, wording
+from shaderlab.frontend.checker.context import AbandonedError, Context
+from shaderlab.frontend.checker.dialect import Feature, Overload, Site
+from shaderlab.frontend.checker.initializers import initial_value
+from shaderlab.frontend.checker.scopes import Broken, Declared, Functions
+from shaderlab.frontend.checker.shapes import full_precision
+from shaderlab.frontend.tree import Expression, Signature
+from shaderlab.ir.nodes import Storage
+from shaderlab.source import NOWHERE, Note, Origin
+from shaderlab.types import VOID, Type
+
+
+class Parameter(NamedTuple):
+    node: syntax.Parameter
+    type: Type
+    storage: Storage
+    is_const: bool
+
+
+def declare(cx: Context, node: syntax.Function) -> tuple[Signature, list[Parameter]]:
+    symbols, name = cx.scopes[0].symbols, node.name
+    try:
+        result = _result(cx, node)
+        parameters = [read_parameter(cx, parameter) for parameter in node.parameters]
+        defaults = _defaults(cx, parameters)
+    except AbandonedError:
+        symbols[name.text] = Broken(name.origin)
+        raise
+    types = tuple(parameter.type for parameter in parameters)
+    _check_against_builtin(cx, name, types)
+    if not isinstance(symbols.get(name.text), Functions | Broken):
+        cx.declare(name, Functions(name.origin), cx.scopes[0])
+    functions = symbols[name.text]
+    if not isinstance(functions, Functions):
+        return _signature(cx, name.text, parameters, result), parameters
+
+    if earlier := functions.declared.get(types):
+        _check_against_earlier(cx, node, parameters, result, earlier)
+    signature = earlier.signature if earlier else _signature(cx, name.text, parameters, result)
+    if not earlier or not earlier.node.body:
+        storages = tuple(parameter.storage for parameter in parameters)
+        defaults = defaults or (earlier.overload.defaults if earlier else ())
+        overload = Overload(types, partial(call, signature), storages, defaults, name.origin)
+        functions.declared[types] = Declared(node, signature, overload)
+    return signature, parameters
+
+
+def call(
+    signature: Signature, cx: Context, args: Sequence[Expression], origin: Origin
+) -> Expression:
+    cx.note_call(signature, origin)
+    parts = tuple(part for arg in args for part in opaque.parts(arg))
+    return tree.Call(signature.result, origin, signature, parts)
+
+
+def _signature(cx: Context, name: str, parameters: Sequence[Parameter], result: Type) -> Signature:
+    runs_as_it_is = cx.dialect.runs_main and cx.entry in (None, "main")
+    if name == "main" and not (runs_as_it_is and result == VOID and not parameters):
+        name = "@main"  # The name is needed for the wrapper.
+    parts = [
+        (part.type, parameter.storage)
+        for parameter in parameters
+        for part in opaque.parts(
+            opaque.split(
+                "", parameter.type, parameter.node.origin, lambda _, t: Expression(t, NOWHERE)
+            )
+        )
+    ]
+    return Signature(name, tuple(t for t, _ in parts), tuple(s for _, s in parts), result)
+
+
+def _result(cx: Context, node: syntax.Function) -> Type:
+    words = qualifiers.read(cx, node.qualifiers, Site.RESULT)
+    element = specifiers.element_type(cx, node.result)
+    result = specifiers.sized(cx, element, node.result.dimensions, node.result.origin)
+    qualifiers.check_precision(cx, words, result, node.result.origin)
+    specifiers.check_semantic(cx, node.semantic)
+    operators.whole_value(cx, result, node.result.origin)
+    if opaque.is_opaque(result):
+        raise cx.error(f"a function cannot return {wording.a(cx, result)}", node.result.origin)
+    return result
+
+
+def read_parameter(cx: Context, node: syntax.Parameter) -> Parameter:
+    if isinstance(node.type, syntax.StructType):
+        raise cx.error("a struct cannot be defined in a list of parameters", node.type.origin)
+    words = qualifiers.read(cx, node.qualifiers, Site.PARAMETER)
+    element = specifiers.element_type(cx, node.type)
+    type = specifiers.sized(cx, element, node.dimensions + node.type.dimensions, node.origin)
+    qualifiers.check_precision(cx, words, type, node.type.origin)
+    specifiers.check_semantic(cx, node.semantic)
+    if type == VOID:
+        raise cx.error("a parameter cannot be `void`", node.origin)
+    if words.direction is not Storage.IN and ("const" in words or opaque.is_opaque(type)):
+        what = "a `const` parameter" if "const" in words else wording.a(cx, type)
+        raise cx.error(f"{what} cannot be `{words.direction.value}`", node.origin)
+    return Parameter(node, type, words.direction, "const" in words)
+
+
+def _defaults(cx: Context, parameters: Sequence[Parameter]) -> tuple[Expression, ...]:
+    defaults = []
+    for node, type, storage, _ in parameters:
+        if node.default:
+            cx.require(Feature.DEFAULT_ARGUMENTS, node.default.origin, "write a second overload")
+            if storage is not Storage.IN:
+                raise cx.error(f"an `{storage.value}` parameter cannot have a default", node.origin)
+            value = initial_value(cx, type, (), node.default, "the default")[1]
+            defaults.append(value)
+        elif defaults:
+            raise cx.error("after a parameter with a default, each needs one", node.origin)
+    return tuple(defaults)
+
+
+def _check_against_builtin(cx: Context, name: syntax.Name, types: tuple[Type, ...]) -> None:
+    builtin, features = cx.dialect.functions.get(name.text), cx.features
+    if builtin is None or Feature.BUILTIN_REDEFINITIONS in features:
+        return
+    if Feature.BUILTIN_OVERLOADS not in features or tuple(map(full_precision, types)) in builtin():
+        message = f"`{name.text}` is a built-in function, which {cx.dialect.title} does not let you redefine"
+        cx.error(message, name.origin, hint="give yours another name, or use the built-in")
+
+
+def _check_against_earlier(
+    cx: Context,
+    node: syntax.Function,
+    parameters: Sequence[Parameter],
+    result: Type,
+    earlier: Declared,
+) -> None:
+    def constness(function: syntax.Function) -> list[bool]:
+        return [any(q.word == "const" for q in p.qualifiers) for p in function.parameters]
+
+    name, note = node.name, Note("it was first declared here", earlier.node.name.origin.span)
+    if node.body and earlier.node.body:
+        hint = "overloads must differ in the types of their parameters"
+        raise cx.error(f"`{name.text}` is defined twice", name.origin, note, hint=hint)
+    if result != earlier.signature.result:
+        was = wording.a(cx, earlier.signature.result)
+        raise cx.error(f"`{name.text}` was declared to return {was}", node.result.origin, note)
+    storages = tuple(parameter.storage for parameter in parameters)
+    is_strict = Feature.BUILTIN_REDEFINITIONS not in cx.features
+    if storages != earlier.overload.storages or (
+        is_strict and constness(node) != constness(earlier.node)
+    ):
+        message = f"the parameters of `{name.text}` were declared with other qualifiers"
+        raise cx.error(message, name.origin, note)

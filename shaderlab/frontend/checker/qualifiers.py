@@ -1,0 +1,130 @@
+"""The words before a type, such as `const`, `out`, `highp` and `layout(...)`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from shaderlab.frontend import syntax
+from shaderlab.frontend.checker import expressions, wording
+from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.checker.dialect import Advice, Feature, Site
+from shaderlab.frontend.checker.shapes import innermost, scalar_in
+from shaderlab.ir.nodes import Storage
+from shaderlab.source import Origin
+from shaderlab.types import BOOL, FLOAT, Struct, Type
+
+PRECISIONS = ("lowp", "mediump", "highp")
+
+_GLOBAL_STORAGE = {
+    "uniform": Storage.UNIFORM,
+    "extern": Storage.UNIFORM,
+    "cbuffer": Storage.UNIFORM,
+    "tbuffer": Storage.UNIFORM,
+    "in": Storage.INPUT,
+    "varying": Storage.INPUT,
+    "out": Storage.OUTPUT,
+    "static": Storage.GLOBAL,
+}
+
+# Where order matters, it is this one. No two words of a group go together.
+_GROUPS = (
+    ("invariant",),
+    ("smooth", "flat"),
+    ("const",),
+    ("centroid",),
+    ("in", "out", "inout", "uniform", "varying", "static"),
+    PRECISIONS,
+)
+_RANKS = {word: rank for rank, group in enumerate(_GROUPS) for word in group}
+
+
+@dataclass(frozen=True)
+class Qualifiers:
+    words: Mapping[str, Origin]
+    layout: Mapping[str, int | None]
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.words
+
+    @property
+    def global_storage(self) -> Storage | None:
+        return next((_GLOBAL_STORAGE[word] for word in self.words if word in _GLOBAL_STORAGE), None)
+
+    @property
+    def direction(self) -> Storage:
+        """Of a parameter."""
+        if "inout" in self or ("in" in self and "out" in self):
+            return Storage.INOUT
+        return Storage.OUT if "out" in self else Storage.IN
+
+
+_NONE = Qualifiers({}, {})
+
+
+def read(cx: Context, nodes: Sequence[syntax.Qualifier], site: Site) -> Qualifiers:
+    """Reports those that do not belong, and goes on without them."""
+    if not nodes:
+        return _NONE
+    words: dict[str, Origin] = {}
+    layout: dict[str, int | None] = {}
+    for node in nodes:
+        if _belongs(cx, node, site) and _may_follow(cx, node, list(words)):
+            words[node.word] = node.origin
+            layout |= {item.name: _layout_value(cx, item) for item in node.items}
+    return Qualifiers(words, layout)
+
+
+def _belongs(cx: Context, node: syntax.Qualifier, site: Site) -> bool:
+    sites = cx.dialect.qualifiers.get(node.word)
+    if sites is None:
+        advice = cx.dialect.explain(node.word) or Advice()
+        message = advice.message or f"{cx.dialect.title} has no qualifier `{node.word}`"
+        cx.error(message, node.origin, hint=advice.hint)
+    elif site not in sites:
+        is_misplaced = site is Site.LOCAL and Site.GLOBAL in sites
+        hint = "move the declaration out of the function" if is_misplaced else None
+        cx.error(f"{site.value} cannot be `{node.word}`", node.origin, hint=hint)
+    return sites is not None and site in sites
+
+
+def _may_follow(cx: Context, node: syntax.Qualifier, earlier: Sequence[str]) -> bool:
+    word, rank = node.word, _RANKS.get(node.word)
+    for other in earlier if rank is not None else ():
+        is_two_way = {word, other} == {"in", "out"} and Feature.SEMANTICS in cx.features
+        if _RANKS.get(other) == rank and not is_two_way:
+            clash = (
+                f"`{word}` is given twice" if word == other else f"`{word}` clashes with `{other}`"
+            )
+            cx.error(clash, node.origin)
+            return False
+        if (
+            rank is not None
+            and _RANKS.get(other, 0) > rank
+            and Feature.ANY_QUALIFIER_ORDER not in cx.features
+        ):
+            cx.error(f"in {cx.dialect.title}, `{word}` must come before `{other}`", node.origin)
+    return True
+
+
+def _layout_value(cx: Context, item: syntax.LayoutItem) -> int | None:
+    if item.name not in cx.dialect.layouts:
+        advice = cx.dialect.explain(item.name)
+        advice = advice or Advice(hint=wording.did_you_mean(item.name, cx.dialect.layouts))
+        message = advice.message or f"{cx.dialect.title} has no layout `{item.name}`"
+        cx.error(message, item.origin, hint=advice.hint)
+        return None
+    number = item.value and expressions.integer(cx, item.value, f"the {item.name}")
+    if item.name == "location" and not (number is not None and 0 <= number < 4096):
+        cx.error("a location needs a number from 0 to 4095", item.origin)
+        return None
+    return number
+
+
+def check_precision(cx: Context, qualifiers: Qualifiers, type: Type, origin: Origin) -> None:
+    given = next((word for word in PRECISIONS if word in qualifiers.words), None)
+    element = innermost(type)
+    if given and (scalar_in(element) is BOOL or isinstance(element, Struct)):
+        cx.error(f"{wording.a(cx, type)} cannot have a precision", qualifiers.words[given])
+    elif not given and not cx.has_float_precision and scalar_in(element) is FLOAT:
+        cx.has_float_precision = True  # Once is enough to say so.
+        message = f"{cx.dialect.title} has no {Feature.DEFAULT_PRECISION.value}"
+        cx.error(message, origin, hint="add `precision highp float;` at the top")

@@ -1,0 +1,62 @@
+"""What a name can stand for. Variables, types and functions share one space of names."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from shaderlab.frontend import syntax
+from shaderlab.frontend.checker.dialect import Overload
+from shaderlab.frontend.tree import Expression, Signature
+from shaderlab.source import Origin, Span
+from shaderlab.types import Type
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    """A variable or constant. Each use is a copy of `value`."""
+
+    origin: Origin
+    value: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class NamedType:
+    origin: Origin
+    type: Type
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    """One overload of the user's, as it was last declared."""
+
+    node: syntax.Function
+    signature: Signature
+    overload: Overload
+
+
+@dataclass(frozen=True, slots=True)
+class Functions:
+    origin: Origin
+    declared: dict[tuple[Type, ...], Declared] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Broken:
+    """A name whose declaration was wrong. That has been reported, so its uses are not."""
+
+    origin: Origin
+
+
+Symbol = Binding | NamedType | Functions | Broken
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    span: Span
+    symbols: dict[str, Symbol] = field(default_factory=dict)
+
+    def rest(self, start: Span) -> Span:
+        """The text from a declaration to the end of the scope."""
+        if not self.span.covers(start):
+            return self.span
+        return Span(self.span.file, start.start, self.span.end)

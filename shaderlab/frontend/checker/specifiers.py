@@ -1,0 +1,85 @@
+"""The type in a declaration: a name, or a struct that is defined on the spot."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from shaderlab.frontend import syntax
+from shaderlab.frontend.checker import expressions, qualifiers
+from shaderlab.frontend.checker.context import AbandonedError, Context
+from shaderlab.frontend.checker.dialect import Feature, Site
+from shaderlab.frontend.checker.scopes import Broken, NamedType
+from shaderlab.frontend.checker.type_rules import array_of, within_limits
+from shaderlab.source import Note, Origin
+from shaderlab.types import VOID, Field, Struct, Type
+
+
+def element_type(cx: Context, node: syntax.TypeSpecifier) -> Type:
+    """Without its array lengths. A struct is declared on the way."""
+    if isinstance(node, syntax.TypeName):
+        return expressions.element_type(cx, node)
+    try:
+        name = node.name.text if node.name else "struct"
+        struct = define_struct(cx, name, node.members, Site.FIELD, node.origin)
+    except AbandonedError:
+        if node.name:
+            cx.declare(node.name, Broken(node.name.origin))
+        raise
+    if node.name:
+        cx.declare(node.name, NamedType(node.name.origin, struct))
+    return struct
+
+
+def sized(cx: Context, element: Type, dimensions: syntax.Dimensions, origin: Origin) -> Type:
+    """With the lengths that follow a name or type, all of which must be there."""
+    return array_of(cx, element, expressions.lengths(cx, dimensions), origin)
+
+
+def check_semantic(cx: Context, semantic: syntax.Name | None) -> None:
+    if semantic:
+        with suppress(AbandonedError):
+            cx.require(Feature.SEMANTICS, semantic.origin)
+
+
+def define_struct(
+    cx: Context, name: str, members: Sequence[syntax.Variables], site: Site, origin: Origin
+) -> Struct:
+    fields: list[Field] = []
+    declarators: dict[str, syntax.Declarator] = {}
+    mistakes = len(cx.diagnostics)
+    for member in members:
+        with suppress(AbandonedError):
+            fields += _fields(cx, member, site, declarators)
+    if len(fields) < sum(len(member.declarators) for member in members):
+        raise AbandonedError
+    if not fields and len(cx.diagnostics) == mistakes:
+        raise cx.error(f"`{name}` needs at least one field", origin)
+    struct = Struct(name, tuple(fields))
+    cx.definitions[struct] = tuple(declarators.values())
+    within_limits(cx, struct, origin)
+    return struct
+
+
+def _fields(
+    cx: Context, member: syntax.Variables, site: Site, seen: dict[str, syntax.Declarator]
+) -> list[Field]:
+    if isinstance(member.type, syntax.StructType):
+        cx.require(Feature.NESTED_STRUCTS, member.type.origin, "define it beforehand")
+    words = qualifiers.read(cx, member.qualifiers, site)
+    element = element_type(cx, member.type)
+    qualifiers.check_precision(cx, words, element, member.type.origin)
+    fields = []
+    for declarator in member.declarators:
+        name = declarator.name
+        cx.check_name(name)
+        check_semantic(cx, declarator.semantic)
+        if name.text in seen:
+            note = Note("the first is here", seen[name.text].name.origin.span)
+            raise cx.error(f"there are two fields called `{name.text}`", name.origin, note)
+        if declarator.initializer:
+            raise cx.error(f"{site.value} cannot have an initial value", declarator.origin)
+        if element == VOID:
+            raise cx.error(f"{site.value} cannot be `void`", member.type.origin)
+        seen[name.text] = declarator
+        dimensions = declarator.dimensions + member.type.dimensions
+        fields.append(Field(name.text, sized(cx, element, dimensions, declarator.origin)))
+    return fields

@@ -1,0 +1,309 @@
+"""Checks the statements of a function. A mistake in one does not keep the next from its check."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from shaderlab.frontend import syntax, tree
+from shaderlab.frontend.checker import (
+    build,
+    conversions,
+    expressions,
+    prototypes,
+    variables,
+    wording,
+)
+from shaderlab.frontend.checker.context import AbandonedError, Body, Context
+from shaderlab.frontend.checker.dialect import Feature
+from shaderlab.frontend.checker.shapes import INTEGERS
+from shaderlab.frontend.tree import Declarator, Expression, Literal, Statement
+from shaderlab.ir.nodes import Hint
+from shaderlab.source import NOWHERE, Note, Origin
+from shaderlab.types import INT, UINT, VOID, Type
+
+_MISTAKE = Expression(VOID, NOWHERE)
+"""Stands in for a part that was wrong, in a tree that nobody will see."""
+
+_LOOP_HINTS = (Hint.UNROLL, Hint.DONT_UNROLL)
+_BRANCH_HINTS = (Hint.FLATTEN, Hint.DONT_FLATTEN)
+
+
+def sequence(cx: Context, nodes: Sequence[syntax.Statement]) -> tuple[Statement, ...]:
+    checked = []
+    for node in nodes:
+        try:
+            if statement := _CHECKS[type(node)](cx, node):
+                checked.append(statement)
+        except AbandonedError:
+            continue
+    return tuple(checked)
+
+
+def _body(cx: Context) -> Body:
+    assert cx.body is not None
+    return cx.body
+
+
+@contextmanager
+def _inside(cx: Context, construct: str) -> Iterator[None]:
+    _body(cx).enclosing.append(construct)
+    try:
+        yield
+    finally:
+        _body(cx).enclosing.pop()
+
+
+def _block(cx: Context, node: syntax.Block) -> Statement:
+    with cx.scope(node.origin):
+        return tree.Block(node.origin, sequence(cx, node.statements))
+
+
+def _branch(cx: Context, node: syntax.Statement) -> Statement:
+    """The statement under an `if` or loop, which is a scope of its own even without braces."""
+    if isinstance(node, syntax.Variables):
+        with suppress(AbandonedError):
+            cx.require(Feature.BARE_DECLARATIONS, node.origin, "put it in braces")
+        return _block(cx, syntax.Block(node.origin, (node,)))
+    return next(iter(sequence(cx, [node])), None) or tree.Block(node.origin, ())
+
+
+def _declare(cx: Context, node: syntax.Variables) -> Statement | None:
+    declarators = variables.declare(cx, node)
+    return tree.Declare(node.origin, tuple(declarators)) if declarators else None
+
+
+def _hint(cx: Context, attributes: Sequence[syntax.Attribute], fitting: Sequence[Hint]) -> Hint:
+    """Attributes are only advice, so one that means nothing here is passed over."""
+    hints = (cx.dialect.hints.get(attribute.name.lower()) for attribute in attributes)
+    return next((hint for hint in hints if hint and hint in fitting), Hint.NONE)
+
+
+def _condition(cx: Context, node: syntax.Condition, hoisted: list[Declarator]) -> Expression:
+    """If it declares a variable, that goes into `hoisted`, and the test assigns to it."""
+    try:
+        if not isinstance(node, syntax.Variables):
+            return conversions.condition(cx, expressions.value(cx, node))
+        for declarator in variables.declare(cx, node):
+            return conversions.condition(cx, _hoist(declarator, hoisted) or _MISTAKE)
+    except AbandonedError:
+        pass
+    return _MISTAKE
+
+
+def _hoist(declarator: Declarator, hoisted: list[Declarator]) -> Expression | None:
+    """Moves a declaration further up, and leaves the assignment of its value."""
+    variable, origin = declarator.variable, declarator.origin
+    hoisted.append(Declarator(variable, None, origin))
+    name = tree.Name(variable.type, variable.origin, variable)
+    return declarator.value and build.assign(name, declarator.value, origin)
+
+
+def _after(hoisted: Sequence[Declarator], statement: Statement) -> Statement:
+    if not hoisted:
+        return statement
+    return tree.Block(statement.origin, (tree.Declare(NOWHERE, tuple(hoisted)), statement))
+
+
+def _if(cx: Context, node: syntax.If) -> Statement:
+    hint = _hint(cx, node.attributes, _BRANCH_HINTS)
+    hoisted: list[Declarator] = []
+    with cx.scope(node.origin):
+        arms = [
+            tree.Arm(
+                _condition(cx, arm.condition, hoisted),
+                _branch(cx, arm.body),
+                arm.origin,
+                hint if arm is node.arms[0] else Hint.NONE,
+            )
+            for arm in node.arms
+        ]
+        otherwise = node.otherwise and _branch(cx, node.otherwise)
+    return _after(hoisted, tree.If(node.origin, tuple(arms), otherwise))
+
+
+def _loop_body(cx: Context, node: syntax.Statement) -> Statement:
+    with _inside(cx, "loop"):
+        if isinstance(node, syntax.Block) and Feature.BODY_HIDES_COUNTER not in cx.features:
+            return tree.Block(node.origin, sequence(cx, node.statements))
+        return _branch(cx, node)
+
+
+def _for(cx: Context, node: syntax.For) -> Statement:
+    hoisted: list[Declarator] = []
+    with cx.scope(node.origin):
+        start = (
+            None
+            if isinstance(node.start, syntax.Empty)
+            else next(iter(sequence(cx, [node.start])), None)
+        )
+        condition = node.condition and _condition(cx, node.condition, hoisted)
+        step: Expression | None = _MISTAKE
+        with suppress(AbandonedError):
+            step = node.step and expressions.value(cx, node.step)
+        body = _loop_body(cx, node.body)
+    hint = _hint(cx, node.attributes, _LOOP_HINTS)
+    return _after(
+        hoisted, tree.Loop(node.origin, tree.LoopKind.FOR, start, condition, step, body, hint)
+    )
+
+
+def _while(cx: Context, node: syntax.While | syntax.DoWhile) -> Statement:
+    with suppress(AbandonedError):
+        cx.require(Feature.WHILE_LOOPS, node.origin, "write a `for` loop with a `break`")
+    hoisted: list[Declarator] = []
+    with cx.scope(node.origin):
+        if isinstance(node, syntax.While):
+            kind, condition = tree.LoopKind.WHILE, _condition(cx, node.condition, hoisted)
+            body = _loop_body(cx, node.body)
+        else:
+            with _inside(cx, "loop"):
+                body = _branch(cx, node.body)
+            kind, condition = tree.LoopKind.DO, _condition(cx, node.condition, hoisted)
+    hint = _hint(cx, node.attributes, _LOOP_HINTS)
+    return _after(hoisted, tree.Loop(node.origin, kind, None, condition, None, body, hint))
+
+
+def _switch(cx: Context, node: syntax.Switch) -> Statement:
+    cx.require(Feature.SWITCH, node.selector.origin, "use `if` and `else if`")
+    selector = expressions.value(cx, node.selector)
+    if selector.type not in INTEGERS:
+        selector = conversions.convert(cx, selector, INT, "what a `switch` tests")
+    groups = _group_cases(cx, node.body.statements)
+    seen: dict[int | None, Origin] = {}
+    hoisted: list[Declarator] = []
+    cases = []
+    with cx.scope(node.body.origin), _inside(cx, "switch"):
+        for labels, nodes in groups:
+            values = [x for label in labels if (x := _label(cx, label, selector.type, seen))]
+            statements = sequence(cx, nodes)
+            if nodes is not groups[-1][1]:  # Later cases can see what this one declares.
+                statements = tuple(_without_declarations(statements, hoisted))
+            is_default = any(label.value is None for label in labels)
+            cases.append(tree.Case(tuple(values), is_default, statements, labels[0].origin))
+    hint = _hint(cx, node.attributes, _BRANCH_HINTS)
+    return _after(hoisted, tree.Switch(node.origin, selector, tuple(cases), hint))
+
+
+def _group_cases(
+    cx: Context, nodes: Sequence[syntax.Statement]
+) -> list[tuple[list[syntax.CaseLabel], list[syntax.Statement]]]:
+    groups: list[tuple[list[syntax.CaseLabel], list[syntax.Statement]]] = []
+    for node in nodes:
+        if isinstance(node, syntax.CaseLabel):
+            if not groups or groups[-1][1]:
+                groups.append(([], []))
+            groups[-1][0].append(node)
+        elif groups:
+            groups[-1][1].append(node)
+        else:
+            raise cx.error("nothing can come before the first `case` of a `switch`", node.origin)
+    if groups and not groups[-1][1]:
+        cx.require(Feature.EMPTY_LAST_CASE, groups[-1][0][-1].origin, "add `break;`")
+    return groups
+
+
+def _label(
+    cx: Context, node: syntax.CaseLabel, type: Type, seen: dict[int | None, Origin]
+) -> Literal | None:
+    with suppress(AbandonedError):
+        value = node.value and expressions.value(cx, node.value)
+        if value is not None:
+            # Where an int converts to a uint, the two may meet either way round.
+            mixes = value.type in INTEGERS and (INT, UINT) in cx.dialect.conversions
+            value = (
+                conversions.coerce(value, type)
+                if mixes
+                else conversions.convert(cx, value, type, "this `case`")
+            )
+            if not isinstance(value, Literal):
+                raise wording.not_constant(cx, value, "the value of a `case`")
+        key = value.bits[0] if value else None
+        if key in seen:
+            label = f"case {build.number(value)}" if value else "default"
+            note = Note("the first is here", seen[key].span)
+            raise cx.error(f"this `switch` already has a `{label}`", node.origin, note)
+        seen[key] = node.origin
+        return value
+    return None
+
+
+def _without_declarations(
+    statements: Sequence[Statement], hoisted: list[Declarator]
+) -> Iterator[Statement]:
+    for statement in statements:
+        if not isinstance(statement, tree.Declare):
+            yield statement
+        elif stores := [x for one in statement.declarators if (x := _hoist(one, hoisted))]:
+            yield tree.Evaluate(statement.origin, build.comma(stores, statement.origin))
+
+
+def _stray_label(cx: Context, node: syntax.CaseLabel) -> Statement:
+    word = "case" if node.value else "default"
+    raise cx.error(f"`{word}` must stand directly inside the braces of a `switch`", node.origin)
+
+
+def _jump(cx: Context, node: syntax.Jump) -> Statement:
+    enclosing = _body(cx).enclosing
+    if node.keyword == "discard":
+        cx.require(Feature.DISCARD, node.origin)
+        return tree.Discard(node.origin)
+    if node.keyword == "continue":
+        if "loop" not in enclosing:
+            raise cx.error("`continue` must be inside a loop", node.origin)
+        return tree.Continue(node.origin)
+    if not enclosing:
+        hint = "to leave the function, write `return`"
+        raise cx.error("`break` must be inside a loop or a `switch`", node.origin, hint=hint)
+    return tree.Break(node.origin)
+
+
+def _return(cx: Context, node: syntax.Return) -> Statement:
+    body = _body(cx)
+    body.has_return = True
+    name, result = body.signature.name.lstrip("@"), body.signature.result
+    if node.value is None:
+        if result != VOID:
+            raise cx.error(f"`{name}` must return {wording.a(cx, result)}", node.origin)
+        return tree.Return(node.origin, None)
+    value = expressions.value(cx, node.value)
+    if result == VOID:
+        raise cx.error(f"`{name}` is `void`, so it cannot return a value", node.value.origin)
+    return tree.Return(
+        node.origin, conversions.convert(cx, value, result, f"the result of `{name}`")
+    )
+
+
+def _local_function(cx: Context, node: syntax.Function) -> None:
+    if node.body:
+        hint = "move it out, or look for a missing `}` above"
+        raise cx.error("a function cannot be defined inside another", node.name.origin, hint=hint)
+    cx.require(Feature.LOCAL_PROTOTYPES, node.name.origin, "move it out")
+    prototypes.declare(cx, node)
+
+
+DECLARATIONS: dict[type, Callable[[Context, Any], None]] = {
+    syntax.Typedef: variables.declare_typedef,
+    syntax.Precision: variables.set_precision,
+    syntax.Requalify: variables.requalify,
+    syntax.InterfaceBlock: variables.declare_block,
+}
+"""Those that are checked alike inside and outside a function, and leave no statement."""
+
+_CHECKS: dict[type, Callable[[Context, Any], Statement | None]] = {
+    syntax.Block: _block,
+    syntax.Empty: lambda cx, node: tree.Block(node.origin, ()),
+    syntax.Evaluate: lambda cx, node: tree.Evaluate(
+        node.origin, expressions.value(cx, node.expression)
+    ),
+    syntax.Variables: _declare,
+    syntax.If: _if,
+    syntax.For: _for,
+    syntax.While: _while,
+    syntax.DoWhile: _while,
+    syntax.Switch: _switch,
+    syntax.CaseLabel: _stray_label,
+    syntax.Jump: _jump,
+    syntax.Return: _return,
+    syntax.Function: _local_function,
+    **DECLARATIONS,
+}

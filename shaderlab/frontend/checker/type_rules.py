@@ -1,0 +1,46 @@
+"""Which arrays and structs may exist."""
+
+from shaderlab.frontend.checker import opaque
+from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.checker.dialect import Feature
+from shaderlab.source import Origin, limits
+from shaderlab.types import VOID, Array, Struct, Type
+
+Lengths = tuple[int | None, ...]
+"""Of an array, outermost first. None is a length that is left to the initial value."""
+
+
+def fill_lengths(lengths: Lengths, like: Type) -> Lengths:
+    """Takes the missing lengths from the type of a value."""
+    filled = []
+    for length in lengths:
+        filled.append(like.length if length is None and isinstance(like, Array) else length)
+        like = like.element if isinstance(like, Array) else like
+    return tuple(filled)
+
+
+def array_of(cx: Context, element: Type, lengths: Lengths, origin: Origin) -> Type:
+    """With no lengths, that is the element itself."""
+    for length in reversed(lengths):
+        if length is None:
+            hint = "put a number in the brackets, or give it an array as its first value"
+            raise cx.error("this array has no length", origin, hint=hint)
+        if element == VOID:
+            raise cx.error("there are no arrays of `void`", origin)
+        if isinstance(element, Array):
+            cx.require(Feature.ARRAYS_OF_ARRAYS, origin, "use one array, indexed `[y * width + x]`")
+        element = within_limits(cx, Array(element, length), origin)
+    return element
+
+
+def within_limits(cx: Context, type: Array | Struct, origin: Origin) -> Type:
+    inner = [type.element] if isinstance(type, Array) else [field.type for field in type.fields]
+    cx.depths[type] = 1 + max((cx.depths.get(member, 0) for member in inner), default=0)
+    if cx.depths[type] > limits.SOURCE_NESTING:
+        raise cx.error(f"types may be nested at most {limits.SOURCE_NESTING} deep", origin)
+    if type.slots > limits.TYPE_SLOTS:
+        message = f"`{cx.spell(type)}` holds {type.slots:,} numbers"
+        raise cx.error(f"{message}, and the limit is {limits.TYPE_SLOTS:,}", origin)
+    if opaque.part_count(type) > opaque.MOST_PARTS:
+        raise cx.error(f"a type with textures may have at most {opaque.MOST_PARTS} parts", origin)
+    return type

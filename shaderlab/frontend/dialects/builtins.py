@@ -1,0 +1,127 @@
+"""Makes built-in functions out of the table of ops, so that a new op needs no entry here."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from itertools import product
+
+from shaderlab.frontend.checker import build
+from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.checker.dialect import BuiltinFunction, Overload, Overloads
+from shaderlab.frontend.checker.shapes import with_scalar
+from shaderlab.frontend.dialects.vocabulary import SIZES
+from shaderlab.frontend.tree import Expression
+from shaderlab.ops import OPS, Op, Reach
+from shaderlab.source import Origin
+from shaderlab.types import BOOL, FLOAT, Matrix, Scalar, Type, Vector, scalar_of
+
+VECTORS: list[Type] = [Vector(FLOAT, size) for size in SIZES]
+MATRICES: list[Type] = [Matrix(columns, rows) for columns, rows in product(SIZES, SIZES)]
+
+Types = tuple[Type, ...]
+
+
+def gather(list_them: Callable[[], Iterable[Overload]]) -> BuiltinFunction:
+    """A built-in whose overloads are listed when it is first used."""
+
+    @cache
+    def overloads() -> Overloads:
+        return {overload.types: overload for overload in list_them()}
+
+    return overloads
+
+
+def either(*functions: BuiltinFunction) -> BuiltinFunction:
+    return gather(lambda: (overload for function in functions for overload in function().values()))
+
+
+def only(function: BuiltinFunction, keep: Callable[[Types], bool]) -> BuiltinFunction:
+    return gather(lambda: (overload for types, overload in function().items() if keep(types)))
+
+
+def of_floats(function: BuiltinFunction) -> BuiltinFunction:
+    return only(function, lambda types: all(scalar_of(type) is FLOAT for type in types))
+
+
+def _overload(op: Op, types: Types, result: Type) -> Overload:
+    return Overload(types, lambda cx, args, origin: build.operation(op, result, args, origin))
+
+
+def from_op(name: str, *scalar_forms: Sequence[int]) -> BuiltinFunction:
+    """Each scalar form lists arguments that may be scalars while the others are vectors."""
+
+    def overloads() -> Iterable[Overload]:
+        for types, result in OPS[name].overloads.items():
+            for form in ((), *scalar_forms):
+                mixed = tuple(scalar_of(t) if n in form else t for n, t in enumerate(types))
+                yield _overload(OPS[name], mixed, result)
+
+    return gather(overloads)
+
+
+def on_matrices(name: str) -> BuiltinFunction:
+    """An op that works on each component, given whole matrices."""
+
+    def overloads() -> Iterable[Overload]:
+        for (types, result), shape in product(OPS[name].overloads.items(), MATRICES):
+            if OPS[name].reach is not Reach.VALUE and isinstance(result, Scalar):
+                stretched = tuple(with_scalar(shape, scalar_of(type)) for type in types)
+                yield _overload(OPS[name], stretched, with_scalar(shape, result))
+
+    return gather(overloads)
+
+
+def formula(
+    scalars: Iterable[Scalar],
+    meaning: Callable[..., Expression],
+    shapes: Sequence[Type] = (FLOAT, *VECTORS),
+) -> BuiltinFunction:
+    """A built-in that is a few ops. Unlike a function of the library, it folds constants.
+
+    `meaning` gets `build.apply` with the call's origin, then arguments that are all of one type.
+    It must use each of them once.
+    """
+
+    def expand(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+        return meaning(lambda name, *operands: build.apply(name, origin, *operands), *args)
+
+    count = meaning.__code__.co_argcount - 1
+    types = partial(product, scalars, shapes)
+    return gather(lambda: (Overload((with_scalar(t, s),) * count, expand) for s, t in types()))
+
+
+_SCALAR_FORMS = {
+    "mod": [[1]],
+    "min": [[1]],
+    "max": [[1]],
+    "clamp": [[1, 2]],
+    "mix": [[2]],
+    "step": [[0]],
+    "smoothstep": [[0, 1]],
+}
+_COMPARISONS = {
+    "lessThan": "lt",
+    "lessThanEqual": "le",
+    "greaterThan": "gt",
+    "greaterThanEqual": "ge",
+    "equal": "eq",
+    "notEqual": "ne",
+}
+
+
+def _glsl_family() -> dict[str, BuiltinFunction]:
+    functions = {
+        name: from_op(name, *_SCALAR_FORMS.get(name, ())) for name, op in OPS.items() if op.builtin
+    }
+    for name, op in _COMPARISONS.items():
+        functions[name] = only(from_op(op), lambda types: isinstance(types[0], Vector))
+    functions["not"] = formula([BOOL], lambda op, x: op("not", x), VECTORS)
+    functions["atan"] = either(from_op("atan2"), functions["atan"])
+    functions["mix"] = either(functions["mix"], from_op("select"))
+    functions["matrixCompMult"] = of_floats(on_matrices("mul"))
+    return functions
+
+
+GLSL_FAMILY = _glsl_family()
+"""The built-ins that GLSL and SkSL take straight from the ops."""
+
+SATURATE = formula([FLOAT], lambda op, x: op("clamp", x, 0.0, 1.0), [FLOAT, *VECTORS, *MATRICES])

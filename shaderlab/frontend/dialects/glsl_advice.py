@@ -1,0 +1,62 @@
+"""What to tell someone whose GLSL has a word from another language, stage or version."""
+
+import re
+
+from shaderlab.frontend.checker.dialect import Advice
+from shaderlab.frontend.checker.shapes import full_precision
+from shaderlab.frontend.dialects.glsl_textures import RENAMED
+from shaderlab.frontend.dialects.vocabulary import (
+    COUNTED_TYPES,
+    habit_from_elsewhere,
+    habit_from_hlsl,
+    left_out,
+)
+
+_LEFT_OUT = {
+    r"double|dvec\d|dmat[\dx]+|(un)?packDouble2x32": ("double-precision numbers", "use floats"),
+    r"u?int(8|16|64)_t|[iuf](8|16|64)(vec|mat)[\dx]+|float(16|64)_t": (
+        "8-, 16- or 64-bit types",
+        "use the 32-bit ones",
+    ),
+    r"[iu]?image([123]D|Cube|Buffer)\w*|image(Load|Store|Size|Atomic\w+)|readonly|writeonly": (
+        "images",
+        "read a `sampler2D` with `texelFetch`",
+    ),
+    r"atomic(_uint|[A-Z]\w*)": ("atomics", None),
+    r"buffer|std430|coherent|restrict|memoryBarrier\w*": ("storage buffers", "use a uniform array"),
+    r"sampler\w+Shadow|shadow[12]D\w*": ("shadow samplers", "read the depth, and compare it"),
+    r"[iu]?sampler(1D|1DArray|2DRect|Buffer|2DMS|2DMSArray|CubeArray|ExternalOES)"
+    r"|texture(1D|2DRect)\w*": ("textures but 2-D, 3-D, cube and 2-D array", "use a `sampler2D`"),
+    r"subroutine": ("subroutines", "use a `switch`"),
+    r"subgroup[A-Z]\w*|gl_Subgroup\w+|[iu]?subpass[A-Z]\w*": ("subgroups or subpasses", None),
+    r"attribute|gl_(Position|PointSize|Vertex\w*|Instance\w+|Normal\w*|ModelView\w+|MultiTexCoord\d)"
+    r"|gl_ProjectionMatrix|ftransform": ("vertex shaders", "it runs fragment shaders only"),
+    r"shared|barrier|local_size_[xyz]|gl_(\w+Invocation\w+|\w*WorkGroup\w+)": (
+        "compute shaders",
+        "it runs fragment shaders only",
+    ),
+    r"patch|EmitVertex|EndPrimitive|gl_in|gl_out|gl_Tess\w+|triangles|triangle_strip|max_vertices"
+    r"|vertices": ("geometry or tessellation shaders", "it runs fragment shaders only"),
+}
+
+_OLD_OUTPUT = "declare an output, as in `out vec4 color;`, and write to that"
+_REMOVED = {
+    "gl_FragColor": _OLD_OUTPUT,
+    "gl_FragData": _OLD_OUTPUT,
+    "varying": "write `in`",
+    **{old: f"write `{new}`" for old, (_, new) in RENAMED.items()},
+}
+
+
+def explain(word: str, title: str) -> Advice | None:
+    for pattern, (what, hint) in _LEFT_OUT.items():
+        if re.fullmatch(pattern, word):
+            return left_out(what, word, hint)
+    if word in _REMOVED:
+        return Advice(f"{title} no longer has `{word}`", _REMOVED[word])
+    if word in COUNTED_TYPES:
+        glsl = full_precision(COUNTED_TYPES[word])
+        return Advice(hint=f"that is how HLSL and SkSL write it; in GLSL it is `{glsl}`")
+    if word == "static":
+        return Advice(hint="leave it out: each pixel has its own copy of a global variable")
+    return habit_from_hlsl(word, "GLSL") or habit_from_elsewhere(word)

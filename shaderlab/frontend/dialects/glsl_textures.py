@@ -1,0 +1,125 @@
+"""GLSL's texture functions. A name such as `textureProjLodOffset` spells out its arguments."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import product
+
+from shaderlab.frontend.checker import build
+from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.checker.dialect import BuiltinFunction, Overload
+from shaderlab.frontend.dialects import textures
+from shaderlab.frontend.dialects.builtins import either, gather, only
+from shaderlab.frontend.dialects.textures import SAMPLERS
+from shaderlab.frontend.tree import Expression
+from shaderlab.ops import Access, Lookup
+from shaderlab.source import NOWHERE, Origin
+from shaderlab.types import INT, VEC2, VEC3, VEC4, Array, Dimension, Sampler, Type, Vector
+
+_PROJECTIVE: dict[Dimension, list[Type]] = {Dimension.FLAT: [VEC3, VEC4], Dimension.VOLUME: [VEC4]}
+_OPTIONAL = (Access.BIAS, Access.GATHER)
+"""The operand of these is an optional argument, and so comes last, even after an offset."""
+
+
+def _function(access: Access, projective: bool = False, offset: bool = False) -> BuiltinFunction:
+    def overloads() -> Iterable[Overload]:
+        for lookup in filter(textures.exists, (Lookup(s, access, offset) for s in SAMPLERS)):
+            types = list(lookup.operands)
+            if access in _OPTIONAL:
+                types.append(types.pop(1))
+            read = partial(_read, lookup, projective)
+            defaults = (build.literal(INT, 0, NOWHERE),) if access is Access.GATHER else ()
+            if not projective:
+                yield Overload((lookup.sampler, *types), read, defaults=defaults)
+            for coordinate in _PROJECTIVE.get(lookup.sampler.dimension, []) if projective else []:
+                yield Overload((lookup.sampler, coordinate, *types[1:]), read)
+
+    return gather(overloads)
+
+
+def _read(
+    lookup: Lookup, projective: bool, cx: Context, args: Sequence[Expression], origin: Origin
+) -> Expression:
+    texture, *operands = args
+    if lookup.access in _OPTIONAL:
+        operands.insert(1, operands.pop())
+    if projective:
+        operands[0] = textures.project(cx, operands[0], lookup.operands[0].slots)
+    return textures.sample(cx, texture, lookup, operands, origin)
+
+
+def _query_level(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+    texture, at = args
+    assert isinstance(texture.type, Sampler)
+    first, again = build.reuse(cx, textures.level_of_detail(cx, texture, texture.type, at))
+    return build.construct(
+        VEC2, [textures.clamp_level(cx, texture, texture.type, first), again], origin
+    )
+
+
+def _gather_apart(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+    """Each of four offsets gives one texel: the last of the four that a gather there would."""
+    texture, at, offsets, channel = args
+    assert isinstance(texture.type, Sampler)
+    lookup = Lookup(texture.type, Access.GATHER, offset=True)
+    uses = zip(build.reuse(cx, at), build.reuse(cx, offsets), strict=True)
+    first, again = uses
+    texels = []
+    for n, (coordinate, table) in enumerate([first, again, again, again]):
+        operands = [coordinate, channel, build.member(table, n, origin)]
+        texels.append(
+            build.member(textures.sample(cx, texture, lookup, operands, origin), 3, origin)
+        )
+    return build.construct(lookup.result, texels, origin)
+
+
+def _level_queries() -> Iterable[Overload]:
+    coordinates = {Dimension.FLAT: VEC2, Dimension.LAYERS: VEC2, Dimension.VOLUME: VEC3}
+    for sampler in SAMPLERS:
+        if sampler.dimension in coordinates:
+            yield Overload((sampler, coordinates[sampler.dimension]), _query_level)
+
+
+def _scattered_gathers() -> Iterable[Overload]:
+    for lookup in filter(textures.exists, (Lookup(s, Access.GATHER, True) for s in SAMPLERS)):
+        types = (lookup.sampler, lookup.operands[0], Array(Vector(INT, 2), 4), INT)
+        yield Overload(types, _gather_apart, defaults=(build.literal(INT, 0, NOWHERE),))
+
+
+def _modern() -> dict[str, BuiltinFunction]:
+    functions = {
+        "textureSize": _function(Access.SIZE),
+        "textureQueryLevels": _function(Access.LEVELS),
+        "textureQueryLod": gather(_level_queries),
+        "textureGatherOffsets": gather(_scattered_gathers),
+    }
+    for offset in ("", "Offset"):
+        functions[f"texelFetch{offset}"] = _function(Access.FETCH, offset=bool(offset))
+        functions[f"textureGather{offset}"] = _function(Access.GATHER, offset=bool(offset))
+        for proj in ("", "Proj"):
+            form = partial(_function, projective=bool(proj), offset=bool(offset))
+            functions[f"texture{proj}{offset}"] = either(form(Access.SAMPLE), form(Access.BIAS))
+            functions[f"texture{proj}Lod{offset}"] = form(Access.LOD)
+            functions[f"texture{proj}Grad{offset}"] = form(Access.GRAD)
+    return functions
+
+
+MODERN = _modern()
+
+_KINDS = {"2D": Dimension.FLAT, "3D": Dimension.VOLUME, "Cube": Dimension.CUBE}
+_EXTENDED = [level + vendor for level in ("Lod", "Grad") for vendor in ("EXT", "ARB")]
+
+RENAMED = {
+    f"texture{kind}{proj}{level}": (Sampler(dimension), f"texture{proj}{level.rstrip('EXTARB')}")
+    for (kind, dimension), proj, level in product(
+        _KINDS.items(), ("", "Proj"), ("", "Lod", *_EXTENDED)
+    )
+    if not proj or dimension in _PROJECTIVE
+}
+"""The names from before GLSL 1.30, such as `texture2D`: what each reads, and its name today."""
+
+
+def _for_sampler(sampler: Sampler, name: str) -> BuiltinFunction:
+    return only(MODERN[name], lambda types: types[0] == sampler)
+
+
+LEGACY = {old: _for_sampler(*new) for old, new in RENAMED.items()}
