@@ -28,30 +28,37 @@ def read_image(path: Path) -> NDArray[Any]:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise RenderError(f"cannot read the image `{path}`: {reason}") from None
-    return _volume(path, data) if data.startswith(_VOLUME_SIGNATURES) else _picture(path, data)
+    return decode_image(data, str(path))
 
 
-def _picture(path: Path, data: bytes) -> NDArray[Any]:
+def decode_image(data: bytes, name: str) -> NDArray[Any]:
+    return _volume(name, data) if data.startswith(_VOLUME_SIGNATURES) else _picture(name, data)
+
+
+def _picture(name: str, data: bytes) -> NDArray[Any]:
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     try:
         with warnings.catch_warnings(action="ignore"):
             opened = Image.open(io.BytesIO(data), formats=_FORMATS)
-            check_extent(f"`{path}`, an image", opened.size)
-            upright = ImageOps.exif_transpose(opened) or opened
-            if upright.mode.startswith("I"):
-                return np.asarray(upright).clip(0, 0xFFFF).astype(np.uint16)
-            return np.asarray(upright if upright.mode == "F" else upright.convert("RGBA"))
+            check_extent(f"`{name}`, an image", opened.size)
+            return pillow_pixels(ImageOps.exif_transpose(opened))
     except UnidentifiedImageError:
-        raise RenderError(f"`{path}` is not an image: save it as PNG or JPEG") from None
+        raise RenderError(f"`{name}` is not an image: save it as PNG or JPEG") from None
     except (OSError, ValueError, SyntaxError, struct.error, Image.DecompressionBombError) as error:
-        raise RenderError(f"cannot read the image `{path}`: {error}") from None
+        raise RenderError(f"cannot read the image `{name}`: {error}") from None
 
 
-def _volume(path: Path, data: bytes) -> NDArray[Any]:
+def pillow_pixels(image: Any) -> NDArray[Any]:
+    if image.mode.startswith("I"):
+        return np.asarray(image).clip(0, 0xFFFF).astype(np.uint16)
+    return np.asarray(image if image.mode == "F" else image.convert("RGBA"))
+
+
+def _volume(name: str, data: bytes) -> NDArray[Any]:
     try:
         _, width, height, depth, channels, _, code = _VOLUME_HEADER.unpack_from(data)
         texels = np.frombuffer(data, _VOLUME_TYPES[code], offset=_VOLUME_HEADER.size)
         return texels.reshape(depth, height, width, channels)[:, ::-1]
     except (struct.error, KeyError, ValueError):
-        raise RenderError(f"the volume in `{path}` is damaged or cut short") from None
+        raise RenderError(f"the volume in `{name}` is damaged or cut short") from None

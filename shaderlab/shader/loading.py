@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from shaderlab import frontend
 from shaderlab.frontend import languages
 from shaderlab.ir.nodes import Module
 from shaderlab.passes.inline import refuse_if_too_large
+from shaderlab.passes.pipeline import DEFAULT, check_passes
 from shaderlab.shader.compilation import Compilation, Pass, make_headroom
 from shaderlab.shader.image import FilePath
 from shaderlab.shader.shader import Shader
@@ -55,6 +57,8 @@ def compile(
     functions that optimise it, and `origin` is "top-left" or "bottom-left".
     """
     make_headroom()
+    passes = DEFAULT if passes is None else copy.copy(passes)
+    check_passes(passes)
     name = name or (source.name if isinstance(source, SourceFile) else "shader")
     y_down = None if origin is None else _Y_DOWN[_known("origin", origin, _Y_DOWN)]
     language = language and _known("language", language, LANGUAGES)
@@ -74,8 +78,7 @@ def compile(
         refuse_if_too_large(code)
     if y_down is not None:
         code = replace(code, conventions=replace(code.conventions, y_down=y_down))
-    chosen = compilation.passes if passes is None else passes
-    compilation = replace(compilation, code=code, passes=chosen, peepholes=peepholes)
+    compilation = replace(compilation, code=code, passes=passes, peepholes=peepholes)
     return Shader(name, compilation, bool(optimize))
 
 
@@ -148,7 +151,9 @@ def _from_source(
     channels: Mapping[str, Dimension] | None,
 ) -> Compilation:
     analysis = frontend.analyze(files, language, entry, library=library, channels=channels or {})
-    return Compilation(analysis.language, frontend.lower(analysis.ast.program), files, analysis)
+    program = analysis.ast.program
+    module = frontend.lower(program, library=not program.reachable)
+    return Compilation(analysis.language, module, files, analysis)
 
 
 def _from_listing(file: SourceFile, language: str, y_down: bool | None) -> Compilation:

@@ -18,6 +18,7 @@ from shaderlab.shader.buffers import Buffer, Keyboard
 from shaderlab.shader.framing import Framer
 from shaderlab.shader.image import Image, to_bytes
 from shaderlab.shader.inputs import Grid
+from shaderlab.shader.interface import Parameter
 from shaderlab.shader.plan import Plan, identity
 from shaderlab.shader.progress import ProgressBar
 from shaderlab.shader.setup import Missing, Values, merged
@@ -160,7 +161,7 @@ class Player:
         finally:
             bar.close()
         setup, textures = self._plan.setups[at], self._textures(at)
-        for name in self._writers[at]:  # The trace outlives this frame.
+        for name in self._writers[at].keys() & textures.keys():  # The trace outlives this frame.
             textures[name] = replace(textures[name], words=textures[name].words.copy())
         compilation, is_picture = setup.compilation, at == len(self._writers) - 1
         make = compilation.program if is_picture else compilation.buffer_program
@@ -220,22 +221,27 @@ class Player:
 
     def _textures(self, at: int) -> dict[str, Texels]:
         setup, found = self._plan.setups[at], {}
-        conventions = setup.compilation.conventions
-        for name, texture in setup.textures.items():
+        for name in setup.textures:
             slot = setup.interface.textures[name]
-            assert isinstance(slot.type, Sampler)
-            if isinstance(texture, Missing):
-                if slot.is_used:
-                    raise RenderError(texture.reason)
-            elif (writer := self._writers[at].get(name)) is not None:
-                buffer, frame = self._buffer(writer), self._moment.frame - (writer >= at)
-                assert buffer
-                found[name] = buffer.read(frame, texture, slot.type, conventions)
-            elif texture.source is Live.KEYBOARD:
-                found[name] = self._keyboard.read(texture, slot.type)
-            else:
-                found[name] = texture.texels(slot.type, conventions.y_down)
+            try:
+                found[name] = self._texels(at, slot)
+            except RenderError:
+                if slot.is_used:  # If not, only its size might have been wanted.
+                    raise
         return found
+
+    def _texels(self, at: int, slot: Parameter) -> Texels:
+        setup, sampler = self._plan.setups[at], slot.type
+        texture, conventions = setup.textures[slot.name], setup.compilation.conventions
+        assert isinstance(sampler, Sampler)
+        if isinstance(texture, Missing):
+            raise RenderError(texture.reason)
+        writer = self._writers[at].get(slot.name)
+        if writer is not None and (buffer := self._buffer(writer)):
+            return buffer.read(self._moment.frame - (writer >= at), texture, sampler, conventions)
+        if texture.source is Live.KEYBOARD:
+            return self._keyboard.read(texture, sampler)
+        return texture.texels(sampler, conventions.y_down)
 
     def _draw_buffers(self, end: int, engine: str, bar: ProgressBar) -> None:
         """Those before `end` that this frame has yet to draw."""

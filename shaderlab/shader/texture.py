@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from shaderlab.ir.nodes import Alpha
 from shaderlab.ops.texels import Filter, Texels, Wrap
 from shaderlab.shader import arguments
-from shaderlab.shader.files import read_image
+from shaderlab.shader.files import pillow_pixels, read_image
 from shaderlab.shader.generated import GENERATED
 from shaderlab.shader.image import Image, premultiplied, straight, to_floats
 from shaderlab.shader.packing import pack
@@ -161,8 +161,8 @@ def _pixels(source: Any) -> NDArray[Any]:
         source = [_pixels(layer) for layer in source]
         if len({layer.shape for layer in source}) > 1:
             raise RenderError("the faces or slices of a texture must all be of one size")
-    if hasattr(source, "getpalette") and source.mode in ("P", "PA", "CMYK", "YCbCr"):
-        source = source.convert("RGBA")  # A Pillow image whose array would not hold its colours.
+    if hasattr(source, "getpalette"):  # One of Pillow's images, which need not be imported to tell.
+        return pillow_pixels(source)
     return arguments.array("a texture", source)
 
 
