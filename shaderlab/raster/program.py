@@ -21,7 +21,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from shaderlab.ir.nodes import Conventions, Variable
+from shaderlab.ir.nodes import Builtin, Conventions, Variable
 from shaderlab.ops import Lookup, Op
 from shaderlab.source import NOWHERE, Origin
 from shaderlab.types import FLOAT, Scalar, Type
@@ -59,6 +59,8 @@ class Slots(NamedTuple):
 
 COND_MASK, LOOP_MASK, RET_MASK, DISCARDED = (Slots(Space.MASK, start) for start in range(4))
 SRC, DST, DEVICE = (Slots(space, 0, 4) for space in (Space.SRC, Space.DST, Space.DEVICE))
+REGISTERS = {Builtin.SRC_COLOR: SRC, Builtin.DST_COLOR: DST}
+"""The inputs that arrive in registers."""
 
 
 @dataclass(frozen=True, slots=True)

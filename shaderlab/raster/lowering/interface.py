@@ -14,7 +14,7 @@ from shaderlab.raster.lowering.storage import Cell
 from shaderlab.raster.lowering.survey import Step
 from shaderlab.raster.program import (
     DEVICE,
-    DST,
+    REGISTERS,
     SRC,
     Apply,
     Binding,
@@ -26,8 +26,6 @@ from shaderlab.raster.program import (
 )
 from shaderlab.source import Origin, RenderError, nearest
 from shaderlab.types import BOOL, FLOAT, VEC2, Array, Matrix, Sampler, Struct, member_type, vector
-
-_REGISTERS = {Builtin.SRC_COLOR: SRC, Builtin.DST_COLOR: DST}
 
 
 class Interface:
@@ -48,9 +46,9 @@ class Interface:
                 values.textures[variable] = len(values.textures)
             elif variable.builtin is Builtin.FRAG_COORD:
                 self._receive_position(variable)
-            elif variable.builtin in _REGISTERS:
-                self._inputs.append(Binding(variable, _REGISTERS[variable.builtin]))
-                self._receive(variable, _REGISTERS[variable.builtin])
+            elif variable.builtin in REGISTERS:
+                self._inputs.append(Binding(variable, REGISTERS[variable.builtin]))
+                self._receive(variable, REGISTERS[variable.builtin])
             elif variable.builtin is Builtin.FRONT_FACING:
                 self._bind(variable, Space.VALUE, values.allocator.variables)
                 initial.append((variable, Constant(BOOL, (TRUE,))))
