@@ -1,6 +1,6 @@
 """From the lanes of a value's slots to what a Python programmer expects: arrays, numbers, text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,7 +16,6 @@ from shaderlab.types import (
     Scalar,
     Struct,
     Type,
-    Vector,
     member_count,
     member_type,
     slot_scalars,
@@ -30,21 +29,25 @@ class Typed(NamedTuple):
     type: Type
     lanes: Sequence[Lane]
 
-    def array(self, shape: tuple[int, int]) -> NDArray[Any]:
+    def array(self, shape: tuple[int, int], transposed: bool) -> NDArray[Any]:
         """Axes after the two of `shape` are elements and components. A matrix is [row, column].
 
-        A struct becomes a structured array, so a field is `array["name"]`.
+        A struct becomes a structured array, so a field is `array["name"]`. With `transposed`,
+        the slots of a matrix are its rows, as in HLSL.
         """
         lanes = map(Lane.bitcast, self.lanes, slot_scalars(self.type))
-        return _assemble(self.type, (np.broadcast_to(lane.data, shape) for lane in lanes))
+        grids = (np.broadcast_to(lane.data, shape) for lane in lanes)
+        return _assemble(self.type, grids, transposed)
 
 
-def _assemble(type: Type, grids: Iterator[NDArray[Any]]) -> NDArray[Any]:
+def _assemble(type: Type, grids: Iterator[NDArray[Any]], transposed: bool) -> NDArray[Any]:
     if isinstance(type, Scalar):
         return next(grids).copy()
-    members = [_assemble(member_type(type, n), grids) for n in range(member_count(type))]
+    members = [
+        _assemble(member_type(type, n), grids, transposed) for n in range(member_count(type))
+    ]
     if not isinstance(type, Struct):
-        return np.stack(members, axis=3 if isinstance(type, Matrix) else 2)
+        return np.stack(members, axis=3 if isinstance(type, Matrix) and not transposed else 2)
     fields = dict(zip((field.name for field in type.fields), members, strict=True))
     layout = [(name, member.dtype, member.shape[2:]) for name, member in fields.items()]
     whole = np.empty(members[0].shape[:2], layout)
@@ -70,37 +73,45 @@ class Reading:
 
     @property
     def text(self) -> str:
-        return _spell(self.type, self.value)
+        """Each float has the fewest digits that tell it from every other. A matrix goes by rows."""
+        return _spell(self.value, number_text)
+
+    @property
+    def brief(self) -> str:
+        return _spell(self.value, _rounded_text)
 
     @property
     def swatch(self) -> str | None:
-        """The colour that this would be on the screen, as CSS, if it may well be one."""
-        numbers = np.atleast_1d(self.value)
-        if self.type not in (FLOAT, VEC3, VEC4) or not np.isfinite(numbers).all():
-            return None
-        if self.type is FLOAT and not 0 <= self.value <= 1:
-            return None
-        channels = np.rint(np.resize(numbers[:3], 3).clip(0, 1) * 255).astype(np.uint8)
-        return f"#{channels.tobytes().hex()}"
+        """The colour that this would be on the screen, if it may well be one."""
+        is_colour = self.type in (VEC3, VEC4) or (self.type is FLOAT and 0 <= self.value <= 1)
+        return colour_of(np.resize(self.value, 3)) if is_colour else None
 
     def __repr__(self) -> str:
         return f"{self.name} = {self.text}"
 
 
-def _spell(type: Type, value: Any) -> str:
-    if isinstance(type, Scalar):
-        return number_text(value)
-    if isinstance(type, Struct):
-        fields = (f"{field.name}: {_spell(field.type, value[field.name])}" for field in type.fields)
+def colour_of(channels: NDArray[Any]) -> str | None:
+    """As CSS spells it, without alpha. None if it has a NaN."""
+    if np.isnan(channels).any():
+        return None
+    return "#" + np.rint(channels[:3].clip(0, 1) * 255).astype(np.uint8).tobytes().hex()
+
+
+def _spell(value: Any, digits: Callable[[Any], str]) -> str:
+    if value.ndim:
+        texts = [_spell(member, digits) for member in value[:_MOST_SHOWN]]
+        return f"({', '.join([*texts, '…'] if len(value) > _MOST_SHOWN else texts)})"
+    if value.dtype.names:
+        fields = (f"{name}: {_spell(value[name], digits)}" for name in value.dtype.names)
         return f"{{{', '.join(fields)}}}"
-    members = value.T if isinstance(type, Matrix) else value
-    texts = [_spell(member_type(type), member) for member in members[:_MOST_SHOWN]]
-    text = ", ".join([*texts, "…"] if len(members) > _MOST_SHOWN else texts)
-    return f"({text})" if isinstance(type, Vector | Matrix) else f"[{text}]"
+    return digits(value)
 
 
 def number_text(number: Any) -> str:
-    """A float gets the fewest digits that tell it from every other float."""
     if number.dtype.kind == "b":
         return "true" if number else "false"
     return str(number).replace("nan", "NaN")
+
+
+def _rounded_text(number: Any) -> str:
+    return number_text(np.float64(f"{number:.5g}") if number.dtype.kind == "f" else number)

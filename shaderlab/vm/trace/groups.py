@@ -183,6 +183,16 @@ class Groups:
         return self._spread(self._by_group[0]) / np.maximum(self._spread(self._by_group[1]), 1)
 
     @property
+    def most_wasteful(self) -> tuple[int, int]:
+        """The first pixel of the group with the most idle lanes, among whole groups if any is."""
+        frame, (width, height) = self.history.frame, self.lanes
+        active, issued = self._by_group[
+            :, : frame.height // height or 1, : frame.width // width or 1
+        ]
+        row, column = np.unravel_index((issued - active).argmax(), issued.shape)
+        return int(column) * width, int(row) * height
+
+    @property
     def by_op(self) -> list[Usage]:
         """For each position in the program."""
         return list(itertools.starmap(Usage, self._by_op.T.tolist()))

@@ -1,5 +1,6 @@
 """From a line as the user names it, by number or by a piece of its text, to its statements."""
 
+import bisect
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -69,6 +70,15 @@ class Lines:
         """The copies of the first statement on a line."""
         first = min(self.on(place), key=lambda statement: statement.origin.span.start).origin
         return [s for s in self.on(place) if s.origin[:2] == first[:2]]
+
+    def statement_around(self, position: int, origin: Origin) -> Origin:
+        """The innermost statement that holds an op, in the function that `origin` is in."""
+        begun = bisect.bisect_right(self.statements, position, key=lambda found: found.start)
+        for index in reversed(range(begun)):
+            statement = self.statements[index]
+            if position < statement.end and statement.origin.calls == origin.calls:
+                return statement.origin
+        return origin
 
     def describe(self, origin: Origin) -> str:
         """Words such as " on line 3 of Common", or none if the user wrote nothing there."""

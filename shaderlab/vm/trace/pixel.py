@@ -157,14 +157,17 @@ class Pixel:
         return self._reading(expression, typed)
 
     def _reading(self, name: str, typed: Typed) -> Reading:
-        return Reading(name, typed.type, typed.array((2, 2))[self.y & 1, self.x & 1])
+        quad = typed.array((2, 2), self.trace.program.conventions.matrices_transposed)
+        return Reading(name, typed.type, quad[self.y & 1, self.x & 1])
 
     def _scope_origin(self, frame: int = -1) -> Origin:
         if frame != -1:
             stack = self.call_stack
             if not -len(stack) <= frame < len(stack):
                 raise RenderError(f"there is no frame {frame} in a call stack of {len(stack)}")
-            return stack[frame].origin
+            if frame < len(stack) - 1:
+                position = self.trace.position(self.trace.last_written(self._step))
+                return self.trace.lines.statement_around(position, stack[frame].origin)
         return self.origin if self._index is not None else self.trace.scope_origin(self._step)
 
     # Explanations

@@ -2,12 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from shaderlab.ir.nodes import Storage
+from shaderlab.ir.nodes import Storage, Variable
 from shaderlab.raster.program import Binding, Program, Slots
-from shaderlab.source import CallSite, Origin, Span
-from shaderlab.vm.trace.slots import overlap
+from shaderlab.source import CallSite, Origin, SourceFile, Span
 
 Scope = dict[str, Binding]
 """By name. What is global comes first, and then the locals in the order of the source."""
@@ -20,10 +19,17 @@ def is_local(binding: Binding) -> bool:
     return binding.variable.storage in _LOCAL
 
 
+def _has_name(variable: Variable, sources: Sequence[SourceFile]) -> bool:
+    """False for what the compiler made up, such as the output behind `mainImage`."""
+    is_known = variable.origin.is_written or variable.storage is Storage.UNIFORM or not sources
+    is_known = is_known or any(variable.name in source.text for source in sources)
+    return is_known and bool(IDENTIFIER.fullmatch(variable.name))
+
+
 class Scopes:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, sources: Sequence[SourceFile]) -> None:
         self._bindings = [*program.uniforms, *program.inputs, *program.variables]
-        named = [found for found in self._bindings if IDENTIFIER.fullmatch(found.variable.name)]
+        named = [found for found in self._bindings if _has_name(found.variable, sources)]
         self.globals: Scope = {b.variable.name: b for b in named if not is_local(b)}
         self._locals: dict[tuple[CallSite, ...], list[Binding]] = defaultdict(list)
         for binding in sorted(named, key=lambda binding: binding.variable.origin.span.start):
@@ -47,7 +53,7 @@ class Scopes:
         return self._visible(origin, lasts)
 
     def holding(self, slot: Slots) -> Binding | None:
-        return next((found for found in self._bindings if overlap(found.slots, slot)), None)
+        return next((found for found in self._bindings if found.slots.overlaps(slot)), None)
 
     def _visible(self, origin: Origin, is_here: Callable[[Span], bool]) -> Scope:
         scope = dict(self.globals)

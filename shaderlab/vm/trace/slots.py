@@ -43,7 +43,3 @@ def used_slots(op: Instruction) -> list[Slots]:
         case raster.Branch(at=Slots() as at):
             return [at]
     return []
-
-
-def overlap(a: Slots, b: Slots) -> bool:
-    return a.space is b.space and a.start < b.start + b.size and b.start < a.start + a.size

@@ -20,13 +20,9 @@ class Visit(NamedTuple):
     statement: Statement
     place: Place
 
-    @property
-    def depth(self) -> int:
-        return len(self.statement.origin.calls)
-
 
 class Stop(NamedTuple):
-    """The start of a line. `trace.find(line, iteration)` is its step."""
+    """The picture comes to a line. Iterations are counted as `Trace.find` counts them."""
 
     step: int
     origin: Origin
@@ -72,12 +68,14 @@ class Visits:
         """
         counts = is_on[self.history.active].tolist()
         kept: list[Visit] = []
-        last: Visit | None = None
+        line, seen = None, set[object]()
         for visit in self._all:
             if counts[visit.step]:
-                if last is None or not _carries_on(visit, last):
+                span, macros, calls = visit.statement.origin
+                if (visit.place, calls) != line or (span, macros) in seen:
+                    line, seen = (visit.place, calls), set()
                     kept.append(visit)
-                last = visit
+                seen.add((span, macros))
         return kept
 
     @cached_property
@@ -95,10 +93,3 @@ class Visits:
         steps = self.beginnings(visit.place)
         iteration = max(0, int(steps.searchsorted(visit.step, "right")) - 1)
         return Stop(visit.step, visit.statement.origin, iteration, len(steps))
-
-
-def _carries_on(visit: Visit, last: Visit) -> bool:
-    """Whether a visit is to a later part of the line in hand."""
-    went_round = visit.step > last.step and visit.statement.start <= last.statement.start
-    same_call = visit.statement.origin.calls == last.statement.origin.calls
-    return visit.place == last.place and same_call and not went_round

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaderlab.raster.program import Program
-from shaderlab.source import NOWHERE, Origin, RenderError
+from shaderlab.source import Origin, RenderError
 from shaderlab.types import Type
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.loops import DEFAULT_TIMEOUT
@@ -75,7 +75,8 @@ class Trace(Generic[Picture]):
         recorder.machine.store(self.history.upright(self.pixels))
         self.image = as_image(self.pixels)
         self.replay = Replay(self.history, recorder.checkpoints)
-        self.visits, self.scopes = Visits(self.history, self.lines), Scopes(program)
+        self.visits = Visits(self.history, self.lines)
+        self.scopes = Scopes(program, self.context.sources)
         watches = Watches(program, self.context, self.scopes, timeout)
         self.values = Values(self.history, self.lines, self.scopes, watches)
         self._groups: dict[Shape, Groups] = {}
@@ -108,10 +109,15 @@ class Trace(Generic[Picture]):
         """What the user wrote that a step's op came from."""
         return as_written(self.program.instructions[self.position(step)].origin)
 
+    def last_written(self, step: int) -> int:
+        """The step itself or, if its op is the compiler's own, the last one whose op is not."""
+        steps = range(self.history.checked_step(step), -1, -1)
+        return next((at for at in steps if self.origin(at).is_written), step)
+
     def scope_origin(self, step: int) -> Origin:
-        """The place whose variables count at a step. In the compiler's own ops, the last one."""
-        origins = (self.origin(at) for at in range(self.history.checked_step(step), -1, -1))
-        return next((origin for origin in origins if origin.is_written), NOWHERE)
+        """Where the statement begins that a step is part of. That says which names are in scope."""
+        step = self.last_written(step)
+        return self.lines.statement_around(self.position(step), self.origin(step))
 
     def stops(self, fold_loops: bool = True) -> list[Stop]:
         """The run line by line. With loops folded, only the first time that each line is run."""
@@ -170,9 +176,8 @@ class Trace(Generic[Picture]):
 
     def _image(self, typed: Typed, valid: Mask) -> MaskedArray:
         history = self.history
-        return masked(
-            history.to_picture(typed.array(history.bitmaps.shape)), history.to_picture(valid)
-        )
+        values = typed.array(history.bitmaps.shape, self.program.conventions.matrices_transposed)
+        return masked(history.to_picture(values), history.to_picture(valid))
 
     # Cost
 

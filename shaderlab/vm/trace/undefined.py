@@ -30,7 +30,8 @@ def find_undefined(replay: Replay, lines: Lines, scopes: Scopes) -> list[Finding
         where = history.to_picture(np.broadcast_to(lanes, history.bitmaps.shape))
         if where.any():
             origin = history.op(step).origin
-            message, key = what + lines.describe(origin), (what, as_written(origin).span)
+            line, key = lines.describe(origin).strip(), (what, as_written(origin).span)
+            message = f"{line}, {what}" if line else what
             if key not in found:
                 position = int(history.path[step])
                 found[key] = Finding(message, origin, position, step, np.zeros(where.shape, bool))

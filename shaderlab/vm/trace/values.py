@@ -21,7 +21,7 @@ from shaderlab.vm.trace.history import History
 from shaderlab.vm.trace.lines import Lines, Place
 from shaderlab.vm.trace.replay import Replay, cropped
 from shaderlab.vm.trace.scopes import IDENTIFIER, Scope, Scopes
-from shaderlab.vm.trace.slots import overlap, written_slots
+from shaderlab.vm.trace.slots import written_slots
 from shaderlab.vm.trace.watches import Watch, Watches
 
 _TEMPS = re.compile(r"\$(\d{1,9})(?:\.\.\$?(\d{1,9}))?")
@@ -137,7 +137,7 @@ class Values:
     def _meant_as(self, slot: Slots, step: int) -> Scalar:
         """Uniforms and immutables arrive as bare bits, so see where those in a slot came from."""
         for op in map(self._history.op, reversed(range(step))):
-            if any(overlap(slot, written) for written in written_slots(op)):
+            if any(map(slot.overlaps, written_slots(op))):
                 if not isinstance(op, raster.Copy):
                     return UINT if isinstance(op, raster.Apply | raster.Splat) else FLOAT
                 slot = op.source.part(slot.start - op.to.start)

@@ -8,26 +8,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from shaderlab import frontend
+from shaderlab.frontend import tree
+from shaderlab.ir.nodes import Storage, Variable
 from shaderlab.ops.lanes import Lane
 from shaderlab.ops.texels import UNBOUND
+from shaderlab.passes.inline import inline
+from shaderlab.raster.lowering import lower
 from shaderlab.raster.program import Binding, Program
-from shaderlab.source import CompileError, Diagnostic
-from shaderlab.types import Type
+from shaderlab.source import NOWHERE, RenderError, SourceFile
+from shaderlab.types import BOOL, VOID, Type
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.trace.arrays import Typed
 from shaderlab.vm.trace.context import Context
 from shaderlab.vm.trace.scopes import Scope, Scopes, is_local
+from shaderlab.vm.trace.slots import moved_slots, used_slots
 
-if TYPE_CHECKING:
-    pass
-
-# No shader can spell these names.
-_ACTIVE, _RESULT, _LOCAL, _GLOBAL = "$active", "$result", "$local ", "$global "
+_ACTIVE, _RESULT = "$active", "$result"  # No shader can spell these.
+_LOCAL = -1
+"""The location of an input that stands for a local variable, which may share a global's name."""
 
 
 class Need(NamedTuple):
@@ -51,7 +55,8 @@ class Watch:
 
     def fits(self, scope: Scope) -> bool:
         return all(
-            need.binding or (need.name in scope and scope[need.name].variable.type == need.type)
+            need.binding
+            or (need.name in scope and str(scope[need.name].variable.type) == str(need.type))
             for need in self.needs
         )
 
@@ -112,8 +117,80 @@ class Watches:
             if is_local(binding) or not has_source
         )
         if (text, given) not in self._compiled:
-            self._compiled[text, given] = self._watch(self._lower(text, given))
+            self._compiled[text, given] = self._watch(_lower(self._context, text, given))
         return self._compiled[text, given]
 
-    def _lower(self, text: str, given: Sequence[tuple[str, Type]]) -> Program:
-        raise CompileError(Diagnostic("expressions cannot be compiled yet"))
+    def _watch(self, program: Program) -> Watch:
+        read = [
+            slots for op in program.instructions for slots in (*moved_slots(op), *used_slots(op))
+        ]
+        needs, receivers = [], []
+        for receiver in (*program.uniforms, *program.inputs):
+            name, type = receiver.variable.name, receiver.variable.type
+            if name == _ACTIVE or not any(map(receiver.slots.overlaps, read)):
+                continue
+            if receiver.variable.location == _LOCAL:
+                needs.append(Need(name, type, None))
+            elif binding := self._scopes.globals.get(name):
+                needs.append(Need(name, type, binding))
+            else:
+                continue  # The shader never names it, so it is zero.
+            receivers.append(receiver)
+        return _Compiled(tuple(needs), program, tuple(receivers), self._timeout)
+
+
+def _lower(context: Context, text: str, given: Sequence[tuple[str, Type]]) -> Program:
+    source = SourceFile("expression", f"void shaderlab_watch() {{\n{text}\n; }}\n", first_line=0)
+    language = context.analysis.language if context.analysis else "glsl"
+    sources = [*context.sources, source] if context.analysis else [source]
+    inputs = [Variable(name, type, Storage.INPUT, location=_LOCAL) for name, type in given]
+    program, expression = _analyze_watch(sources, language, inputs)
+    if not expression.type.slots:
+        raise RenderError(f"`{text}` is of type {expression.type}, so it has no value to show")
+    return lower(inline(frontend.lower(_shader_for(expression, program, inputs))))
+
+
+def _analyze_watch(
+    sources: Sequence[SourceFile], language: str, locals: Sequence[Variable]
+) -> tuple[tree.Program, tree.Expression]:
+    from shaderlab.frontend import syntax
+    from shaderlab.frontend.checker import check_watch
+    from shaderlab.frontend.dialects import dialect_for
+
+    tokens, rules, extensions = frontend.preprocess(list(map(frontend.lex, sources)), language)
+    unit = syntax.Unit(
+        NOWHERE, frontend.parse(tokens, language), rules.version, rules.profile, extensions
+    )
+    return check_watch(unit, dialect_for(language, rules.version, rules.profile), locals)
+
+
+def _shader_for(
+    expression: tree.Expression, program: tree.Program, inputs: Sequence[Variable]
+) -> tree.Program:
+    """Its `main` fills the globals from inputs of the same names, then does `if (a) r = it;`."""
+
+    def name(variable: Variable) -> tree.Name:
+        return tree.Name(variable.type, NOWHERE, variable)
+
+    def assign(variable: Variable, value: tree.Expression) -> tree.Statement:
+        return tree.Evaluate(NOWHERE, tree.Assign(variable.type, NOWHERE, name(variable), value))
+
+    active = Variable(_ACTIVE, BOOL, Storage.INPUT)
+    result = Variable(_RESULT, expression.type, Storage.GLOBAL)
+    own = [declarator.variable for declarator in program.globals if not declarator.is_const]
+    feeds = {
+        variable: Variable(variable.name, variable.type, Storage.INPUT)
+        for variable in own
+        if variable.storage in (Storage.GLOBAL, Storage.OUTPUT)
+    }
+    guarded = tree.If(NOWHERE, (tree.Arm(name(active), assign(result, expression), NOWHERE),), None)
+    body = (*(assign(variable, name(feed)) for variable, feed in feeds.items()), guarded)
+    main = tree.Function(
+        tree.Signature("main", (), (), VOID), (), tree.Block(NOWHERE, body), NOWHERE
+    )
+    variables = (*own, *feeds.values(), *inputs, active, result)
+    return replace(
+        program,
+        globals=tuple(tree.Declarator(variable, None, NOWHERE) for variable in variables),
+        reachable=(*program.reachable, main),
+    )

@@ -1,0 +1,28 @@
+"""Matplotlib figures of pictures and traces.
+
+Each takes `ax=`, or makes a figure of its own, and returns the axes that it drew on. A plot of
+several panels takes one axes for each, or shares out a single one.
+"""
+
+from shaderlab.plots.lanes import cost_by_line, lane_diagram, utilization, utilization_map
+from shaderlab.plots.pictures import channels, difference, histograms, image, scanline
+from shaderlab.plots.values import cost, executions, iterations, masks, nans, undefined, variable
+
+__all__ = [
+    "channels",
+    "cost",
+    "cost_by_line",
+    "difference",
+    "executions",
+    "histograms",
+    "image",
+    "iterations",
+    "lane_diagram",
+    "masks",
+    "nans",
+    "scanline",
+    "undefined",
+    "utilization",
+    "utilization_map",
+    "variable",
+]

@@ -1,0 +1,169 @@
+"""Plots of what a trace knows about each pixel: values, masks, counts and trouble."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderlab.plots import canvas, palette
+from shaderlab.source import RenderError
+from shaderlab.vm.trace import Finding, Trace
+from shaderlab.vm.trace.lines import FileName, LineName, place_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_PARTS = 16
+
+
+def _y_down(trace: Trace[Any]) -> bool:
+    return trace.program.conventions.y_down
+
+
+def _line_name(trace: Trace[Any], line: LineName, file: FileName) -> str:
+    return trace.lines.name(trace.lines.find(line, file))
+
+
+def _parts(name: str, values: NDArray[Any], leading: int) -> dict[str, NDArray[Any]]:
+    """An array for each number in a value. The first `leading` axes are not the value's own."""
+    shape = values.shape[leading:]
+    if values.dtype.names or np.prod(shape) > _MOST_PARTS:
+        raise RenderError(f"`{name}` has too many parts for one plot: name a field or an element")
+    if not shape:
+        return {name: values}
+    whole = name if name.replace(".", "_").isidentifier() else f"({name})"
+    is_vector = len(shape) == 1 and shape[0] <= 4
+    return {
+        f"{whole}.{'xyzw'[at[0]]}" if is_vector else f"{whole}{list(at)}": values[(..., *at)]
+        for at in np.ndindex(shape)
+    }
+
+
+def variable(
+    trace: Trace[Any],
+    name: str,
+    line: LineName | None = None,
+    ax: canvas.Where = None,
+    *,
+    step: int | None = None,
+    file: FileName = None,
+    **style: Any,
+) -> Axes | list[Axes]:
+    """A variable or an expression as a heat map, with a panel for each component.
+
+    It is shown after each pixel last ran `line`, or at `step`. `style` is `cmap`, `vmin`, `vmax`.
+    """
+    if line is not None and step is None:
+        values, absent = trace.variable(name, line, file), "never ran the line"
+        when = f"after {_line_name(trace, line, file)}"
+    elif step is not None and line is None:
+        values, absent, when = trace.value(name, step), "switched off", f"at step {step}"
+    else:
+        raise RenderError(f"say when to look at `{name}`: give either a line or `step=`")
+    parts = _parts(name, values, 2)
+    axes = canvas.panels(ax, len(parts), trace.width / trace.height)
+    for panel, (label, plane) in zip(axes, parts.items(), strict=True):
+        canvas.heat_map(panel, plane, _y_down(trace), label, absent, **style)
+        canvas.title(panel, f"{label} {when}")
+    return axes if len(axes) > 1 else axes[0]
+
+
+def iterations(
+    trace: Trace[Any],
+    name: str,
+    line: LineName,
+    pixels: Sequence[Any] | None = None,
+    ax: Axes | None = None,
+    *,
+    file: FileName = None,
+) -> Axes:
+    """A variable or an expression after each time that some pixels ran a line in a loop.
+
+    `pixels` is one (x, y) or a list of them. Unless told, it is the one that ran the line most.
+    """
+    if pixels is None:
+        counts = trace.history.upright(trace.executions(line, file))
+        pixels = np.unravel_index(counts.argmax(), counts.shape)[::-1]
+    points = [pixels] if np.ndim(pixels) == 1 else pixels
+    series = {
+        f"{label} at ({x}, {y})": values.astype(np.float64)
+        for x, y in points
+        for label, values in _parts(name, trace.pixel(x, y).history(name, line, file), 1).items()
+    }
+    ax = canvas.one_axes(ax, (6.8, 3.6))
+    canvas.curves(ax, series, marker="o", markersize=3)
+    ax.set_xlabel("iteration")
+    ax.set_ylabel(name, parse_math=False)
+    canvas.whole_ticks(ax.xaxis)
+    subject = next(iter(series)) if len(series) == 1 else name
+    canvas.title(ax, f"{subject} after {_line_name(trace, line, file)}")
+    return ax
+
+
+def masks(trace: Trace[Any], step: int, ax: canvas.Where = None) -> list[Axes]:
+    """The three masks at a step, and the lanes that they leave active."""
+    found, place = trace.masks(step), place_of(trace.origin(step))
+    when = f"step {step}" + (f", {trace.lines.name(place)}" if place else "")
+    axes = canvas.panels(ax, 4, trace.width / trace.height)
+    shown = (
+        ("condition mask", found.condition, palette.CONDITION),
+        ("loop mask", found.loop, palette.LOOP),
+        ("return mask", found.ret, palette.RETURN),
+        ("active lanes", found.active, palette.ACTIVE),
+    )
+    for panel, (name, mask, colour) in zip(axes, shown, strict=True):
+        keys = {f"on: {mask.sum():,}": colour, f"off: {(~mask).sum():,}": palette.ABSENT}
+        canvas.categories(panel, (~mask).astype(np.intp), _y_down(trace), keys)
+        canvas.title(panel, f"{name} at {when}")
+    return axes
+
+
+def executions(
+    trace: Trace[Any], line: LineName, ax: Axes | None = None, *, file: FileName = None
+) -> Axes:
+    """How often each pixel ran a line."""
+    counts, ax = trace.executions(line, file), canvas.one_axes(ax)
+    canvas.heat_map(ax, counts, _y_down(trace), "times run", vmin=0)
+    canvas.title(ax, f"executions of {_line_name(trace, line, file)}")
+    return ax
+
+
+def cost(trace: Trace[Any], lanes: tuple[int, int] | None = None, ax: Axes | None = None) -> Axes:
+    """The ops in which each pixel is active or, given `lanes`, that its group issues."""
+    counts = trace.pixel_cost() if lanes is None else trace.groups(lanes).cost_map
+    ax = canvas.one_axes(ax)
+    canvas.heat_map(ax, counts, _y_down(trace), "ops" if lanes is None else "ops issued", vmin=0)
+    canvas.title(ax, "cost of each " + ("pixel" if lanes is None else "{}x{} group".format(*lanes)))
+    return ax
+
+
+def nans(trace: Trace[Any], ax: Axes | None = None, *, kind: str = "any") -> Axes:
+    """Which op first gave each pixel a NaN or an infinity."""
+    return _findings(trace, trace.nans(kind).findings, ax, "first NaN or infinity", palette.NAN)
+
+
+def undefined(trace: Trace[Any], ax: Axes | None = None) -> Axes:
+    """The pixels that did something undefined. Of several things, the earliest is shown."""
+    return _findings(trace, trace.undefined(), ax, "undefined behaviour", palette.INFINITY)
+
+
+def _findings(
+    trace: Trace[Any], findings: list[Finding], ax: Axes | None, title: str, first_colour: str
+) -> Axes:
+    colours = [first_colour, *palette.SERIES[:3], palette.SERIES[-1]]
+    labels = [textwrap.fill(str(finding).replace("`", ""), 70) for finding in findings]
+    if len(labels) > len(colours):
+        labels[len(colours) - 1 :] = [f"{len(labels) - len(colours) + 1} more"]
+    indices = np.zeros((trace.height, trace.width), np.intp)
+    for number, finding in reversed(list(enumerate(findings, 1))):
+        indices[finding.where] = min(number, len(colours))
+    ax = canvas.one_axes(ax, (5.6, 4.0 + 0.3 * len(labels)))
+    table = [palette.ABSENT, *colours]
+    canvas.show_pixels(ax, canvas.colours(indices, table), _y_down(trace))
+    canvas.legend(ax, dict(zip(["none", *labels], table, strict=False)), columns=1)
+    canvas.title(ax, title)
+    return ax

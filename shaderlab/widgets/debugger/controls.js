@@ -1,0 +1,101 @@
+// The buttons and keys that move the cursor, and the lines that say where it is and why.
+
+import { ask, button, commit, element, icon } from "../dom.js";
+import { prose, swatch } from "./parts.js";
+
+// In groups: an icon, a label, a title, the key, how the cursor moves, and whether backwards.
+const MOVES = [
+  [["rewind", "", "Go to the first line", "Home", "start"]],
+  [
+    ["previous", "Back", "Previous line", "ArrowUp", "over", true],
+    ["over", "Next", "Next line, over calls", "ArrowDown", "over"],
+    ["into", "Into", "Next line, into calls", "ArrowRight", "into"],
+    ["out", "Out", "Out of this function", "ArrowLeft", "out"],
+  ],
+  [
+    ["previous", "Op", "Previous op", ",", "op", true],
+    ["next", "Op", "Next op", ".", "op"],
+  ],
+  [
+    ["play", "Run", "Run to a breakpoint", "r", "run"],
+    ["target", "NaN", "Run to the first NaN or infinity", "n", "nan"],
+  ],
+];
+const KEY_NAMES = { ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→", ArrowLeft: "←" };
+const REVERSIBLE = ["into", "out", "run"];
+
+export function controlsSection(model) {
+  const note = element("p.sl-dbg-note", { role: "status", hidden: true });
+  // A note is about one step, and goes when the cursor leaves that step.
+  let noteStep = null;
+
+  async function move(how, back) {
+    const reply = await ask(model, "move", { how, back });
+    const text = reply.error ?? reply.note;
+    note.replaceChildren(...prose(text));
+    note.hidden = !text;
+    noteStep = text ? "next" : null;
+  }
+
+  function moveButton([face, label, title, key, how, back = false]) {
+    const reverse = REVERSIBLE.includes(how) ? "; with Shift, backwards" : "";
+    const tip = `${title} (${KEY_NAMES[key] ?? key}${reverse})`;
+    const onclick = (event) => move(how, back !== event.shiftKey);
+    const attributes = { type: "button", title: tip, "data-move": title, onclick };
+    if (!label) attributes["aria-label"] = title;
+    return element("button.sl-button", attributes, icon(face), label);
+  }
+
+  function onKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+    const found = MOVES.flat().find(([, , , key]) => key.toLowerCase() === event.key.toLowerCase());
+    if (!found) return;
+    event.preventDefault();
+    event.stopPropagation();
+    move(found[4], Boolean(found[5]) !== event.shiftKey);
+  }
+
+  const pixel = element("span.sl-dbg-pixel");
+  const counter = element("span.sl-dbg-counter.sl-muted");
+  const groups = MOVES.map((group) => element("span.sl-dbg-group", {}, group.map(moveButton)));
+  const bar = element("div.sl-bar.sl-dbg-bar", {}, pixel, groups, element("span.sl-spacer"), counter);
+  const [place, source, op] = ["span.sl-muted", "code.sl-code.sl-dbg-source", "code.sl-code.sl-dbg-op"].map(
+    (selector) => element(selector),
+  );
+  const badge = element("span.sl-dbg-badge");
+  const why = element("span.sl-dbg-why", { role: "status" });
+  const opLabel = element("span.sl-muted", {}, "next op");
+  const status = element("div.sl-dbg-status", {}, place, source, opLabel, op, badge, why);
+
+  function update(state) {
+    pixel.replaceChildren(swatch(state.colour ?? "#ff00ff"), `Pixel (${state.pixel.join(", ")})`);
+    pixel.title = `Its colour in the end is (${state.channels})`;
+    const count = (number) => number.toLocaleString("en");
+    counter.textContent = `step ${count(state.step)} of ${count(state.steps - 1)}`;
+    place.textContent = state.place ?? "no line";
+    const outside = state.step === state.steps - 1 ? "the end of the shader" : "the compiler's own code";
+    source.textContent = state.source ?? outside;
+    source.classList.toggle("sl-dbg-unwritten", !state.place);
+    op.textContent = state.op;
+    op.title = state.explanation;
+    showCause(state);
+    if (noteStep === "next") noteStep = state.step;
+    note.hidden = noteStep !== state.step;
+  }
+
+  function showCause({ cause, discarded }) {
+    badge.textContent = cause.message ? "off" : "active";
+    badge.dataset.mask = cause.mask ?? "active";
+    if (cause.message) {
+      const goThere = () => commit(model, { step: cause.step });
+      const link = button("Go there", "Go to the op that switched this pixel off", goThere);
+      why.replaceChildren(element("b", {}, `By the ${cause.mask} mask. `), ...prose(cause.message), link);
+    } else {
+      const helper = "This pixel is discarded. It runs on only to help its quad with derivatives.";
+      why.replaceChildren(discarded ? helper : "All three masks are on for this pixel.");
+    }
+    why.classList.toggle("sl-muted", !cause.message);
+  }
+
+  return { node: element("section.sl-dbg-controls", {}, bar, status, note), update, onKey };
+}
