@@ -12,7 +12,6 @@ from shaderlab.raster.program import SRC, MaskAction, Program, Slots, Space, Whe
 from shaderlab.types import BOOL, FLOAT, INT, UINT, Array, scalar_of, slot_scalars
 from shaderlab.vm.engines import draw
 from shaderlab.vm.frame import Frame
-from shaderlab.vm.jit.kernels import group_shape
 
 AWKWARD_FLOATS = [0.0, -0.0, 1, -1, 0.5, 2, 3, 4, 2.5, np.inf, -np.inf, np.nan, 1e-40, 3e9, -1e30]
 AWKWARD_INTS = [0, 1, 2, 31, 32, 33, 2**31 - 1, 2**31, 2**32 - 1, 2**32 - 7]
@@ -131,7 +130,7 @@ def tangle(seed):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_tangled_programs(seed):
-    width, height = group_shape()  # Such a program can tell which pixels run together.
+    width, height = 4, 4  # One group for both engines, or such a program could tell them apart.
     generator = np.random.default_rng(seed)
     planes = tuple(generator.integers(0, 5, (8, height, width), np.uint32))
     frame = Frame(width, height, generator.integers(0, 5, 8, np.uint32), planes)

@@ -17,16 +17,15 @@ from shaderlab.vm.jit.instructions import (
     FLOAT_INTRINSICS,
     INSTRUCTIONS,
 )
-from shaderlab.vm.jit.symbolic import Variant
 
 _ELEMENTS = {BOOL: "i1", INT: "i32", UINT: "i32", FLOAT: "float"}
 _FIRST_MEMORY = 6  # in the job record, which then has an address and a length for each
 
 
-def assembly(graph: Graph, variant: Variant) -> str:
-    printer = _Printer(graph, *variant.group)
-    width, height = variant.group
-    pixel_bytes = 4 if variant.as_bytes else 16
+def assembly(graph: Graph, width: int, height: int) -> str:
+    """The kernel that draws groups of this many pixels at a time."""
+    printer = _Printer(graph, width, height)
+    pixel_bytes = 4 * max(1, len(graph.results))
     sections = [printer.block(block) for block in graph.blocks]
     store = printer.store_results()
     return Template(files(__package__).joinpath("kernel.ll").read_text()).substitute(
@@ -183,7 +182,8 @@ class _Printer:
 
     def _given(self, node: Node) -> None:
         if node.varying:
-            self.lines.append(f"%lane = bitcast {_indices(range(self.lanes))} to {self.words}")
+            places = [divmod(lane, self.width)[node.data == "dx"] for lane in range(self.lanes)]
+            self.lines.append(f"{node.name} = bitcast {_indices(places)} to {self.words}")
 
     def _same(self, node: Node) -> None:
         self.lines.append(

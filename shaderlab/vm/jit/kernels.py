@@ -13,18 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaderlab.raster.program import Program
+from shaderlab.source.working import compiling
 from shaderlab.vm import threads
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.jit.assembly import assembly
+from shaderlab.vm.jit.graph import Graph
 from shaderlab.vm.jit.recorder import record
 from shaderlab.vm.jit.symbolic import Variant
 
 if TYPE_CHECKING:
     from shaderlab.vm.jit.native import MachineCode
 
-
-def group_shape() -> tuple[int, int]:
-    return 4, 4
+_GROUPS = {(8, 8): 2800, (8, 4): 5000}
+"""Shapes, and the most vector instructions that each may lead to before we take a smaller one."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ if hasattr(os, "register_at_fork"):  # What the parent was still compiling would
 def variant_for(frame: Frame, as_bytes: bool) -> Variant:
     layouts = tuple([texels.layout for texels in frame.textures])
     inputs = tuple([(plane.shape[0] > 1, plane.shape[1] > 1) for plane in frame.inputs])
-    return Variant(group_shape(), as_bytes, layouts, inputs)
+    return Variant(as_bytes, layouts, inputs)
 
 
 def find(program: Program, variant: Variant) -> Compilation | None:
@@ -72,13 +73,28 @@ def request(program: Program, variant: Variant) -> Compilation:
 
 def _compile(program: Program, variant: Variant, python_done: threading.Event) -> Kernel:
     try:
-        from shaderlab.vm.jit.native import machine_code
+        with compiling(), np.errstate(all="ignore"):
+            from shaderlab.vm.jit import native
 
-        with np.errstate(all="ignore"):
             graph = record(program, variant)
-        text = assembly(graph, variant)
+            group = group_shape(graph, native.register_lanes())
+            text = assembly(graph, *group)
     finally:
         python_done.set()
     has_loops = any(block.turn for block in graph.blocks)
     immutables = np.array(program.immutables, np.uint32)
-    return Kernel(machine_code(text), variant.group, graph.scratch_rows, has_loops, immutables)
+    return Kernel(native.machine_code(text), group, graph.scratch_rows, has_loops, immutables)
+
+
+def group_shape(graph: Graph, register_lanes: int) -> tuple[int, int]:
+    """How many pixels to draw at once.
+
+    A shader is mostly one long chain of steps that each wait for the last. With up to four
+    registers for each value, the processor has other work meanwhile, but LLVM has more work too.
+    """
+    work = sum(node.varying for block in graph.blocks for node in block.nodes)
+    for (width, height), most in _GROUPS.items():
+        registers = width * height // register_lanes
+        if registers <= 4 and work * registers <= most:
+            return width, height
+    return 4, 4

@@ -16,6 +16,12 @@ def _target() -> tuple[llvm.Target, str, str]:
     return target, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
+def register_lanes() -> int:
+    """How many floats the processor's widest vector registers hold."""
+    features = _target()[2].split(",")
+    return 16 if "+avx512f" in features else 8 if "+avx" in features else 4
+
+
 class MachineCode:
     """Each has a context and an engine of its own, so all its memory goes when it does."""
 

@@ -25,7 +25,6 @@ _FEW = 4
 class Variant:
     """All that the code depends on besides the program. Sizes and uniforms are not among it."""
 
-    group: tuple[int, int]
     as_bytes: bool
     layouts: tuple[Layout, ...]
     inputs: tuple[tuple[bool, bool], ...]
@@ -69,11 +68,10 @@ class SymbolicMachine(Machine):
         return self.graph.pinned(Kind.GIVEN, scalar, (), name, block or self.graph.setup)
 
     def _enter_group(self, variant: Variant, planes: Sequence[GraphMemory]) -> None:
-        lane, width, height = self._given("lane"), self._given("width"), self._given("height")
-        lane.varying = True
-        across = variant.group[0]
-        column = _inside(self._given("x", block=self.graph.group), lane & across - 1, width)
-        row = _inside(self._given("y", block=self.graph.strip), lane / across, height)
+        dx, dy, width, height = map(self._given, ("dx", "dy", "width", "height"))
+        dx.varying = dy.varying = True
+        column = _inside(self._given("x", block=self.graph.group), dx, width)
+        row = _inside(self._given("y", block=self.graph.strip), dy, height)
         inputs = []
         for plane, (by_row, by_column) in zip(planes, variant.inputs, strict=True):
             index = row.min(height - 1) if by_row else row.like(0)
