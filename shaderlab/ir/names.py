@@ -37,6 +37,11 @@ TYPES = {str(type): type for type in _BUILT_IN}
 _NOT_STRUCT_NAMES = (*TYPES, "true", "false", "inf", "nan", "relaxed", "unless", "loop")
 
 
+def is_table(value: Value) -> bool:
+    """Whether this is a constant that is too long to spell out wherever it is used."""
+    return isinstance(value, Constant) and len(value.bits) > 16 and any(value.bits)
+
+
 def quoted(name: str) -> str:
     """A name, in quotation marks if it could be mistaken for anything else."""
     return name if re.fullmatch(BARE_NAME, name) else json.dumps(name, ensure_ascii=False)
@@ -48,7 +53,7 @@ def without_suffix(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _literal(scalar: Scalar, bits: int) -> str:
+def _number(scalar: Scalar, bits: int) -> str:
     number = from_bits(scalar, bits)
     if scalar is FLOAT:
         return str(np.float32(number))  # NumPy prints the fewest digits that read back the same.
@@ -62,16 +67,17 @@ class Names:
     """
 
     def __init__(self) -> None:
-        self._given: dict[Temp | Variable | Struct, str] = {}
+        self._given: dict[Value | Variable | Struct, str] = {}
         self._temps: Counter[str] = Counter()
         self._variables: Counter[str] = Counter()
         self._structs: Counter[str] = Counter(_NOT_STRUCT_NAMES)
 
     def value(self, value: Value) -> str:
-        if isinstance(value, Constant):
-            return self._constant(value)
+        if isinstance(value, Constant) and not is_table(value):
+            return self.literal(value)
         if value not in self._given:
-            name = value.name and re.sub(r"[^\w.]|^(?=\d)", "_", value.name.replace("]", ""))
+            name = value.name if isinstance(value, Temp) else "table"
+            name = name and re.sub(r"[^\w.]|^(?=\d)", "_", name.replace("]", ""))
             self._given[value] = "%" + _unique(name, self._temps)
         return self._given[value]
 
@@ -98,15 +104,15 @@ class Names:
         name = self.value(subject) if isinstance(subject, Temp) else self.variable(subject)
         return f"{name}: {'relaxed ' * subject.relaxed}{self.type(subject.type)}"
 
-    def _constant(self, constant: Constant) -> str:
+    def literal(self, constant: Constant) -> str:
         type, bits = constant.type, constant.bits
         if isinstance(type, Scalar):
-            return _literal(type, bits[0])
+            return _number(type, bits[0])
         if isinstance(type, Vector) and len(set(bits)) == 1:
             bits = bits[:1]
         elif not any(bits):
             bits = ()
-        return f"{self.type(type)}({', '.join(map(_literal, slot_scalars(type), bits))})"
+        return f"{self.type(type)}({', '.join(map(_number, slot_scalars(type), bits))})"
 
 
 def _unique(name: str, taken: Counter[str]) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from shaderlab.ir import nodes as ir
-from shaderlab.ir.names import Names, quoted
+from shaderlab.ir.names import Names, is_table, quoted
 from shaderlab.ir.nodes import Function, Label, Module, Node, Region, Value, Variable
 from shaderlab.ir.walk import STRUCTURED
+from shaderlab.ops import Constant
 from shaderlab.source import NOWHERE, Origin
 from shaderlab.types import INT, VOID, Array, Struct, Type
 
@@ -54,10 +55,6 @@ def _path(indices: Iterable[Value], names: Names) -> str:
     return "".join([f"[{names.value(index)}]" for index in indices])
 
 
-def _initial(values: tuple[Value, ...], names: Names) -> str:
-    return f" = {names.value(values[0])}" if values else ""
-
-
 def _store(node: ir.Store, names: Names) -> str:
     swizzle = list(node.swizzle) or ""
     place = f"{names.variable(node.variable)}{_path(node.args[1:], names)}{swizzle}"
@@ -82,8 +79,9 @@ def _statement(node: ir.Statement, _: Names) -> str:
 
 
 def _declare(node: ir.Declare, names: Names) -> str:
-    initializer = () if node.variable.initializer is None else (node.variable.initializer,)
-    return f"var {names.typed(node.variable)}{_initial(node.args or initializer, names)}"
+    initializer = node.variable.initializer
+    first = names.values(node.args) or (names.literal(initializer) if initializer else "")
+    return _words("var", names.typed(node.variable), first and f"= {first}")
 
 
 def _loop(node: ir.Loop, names: Names) -> str:
@@ -149,6 +147,7 @@ class _Printer:
     def __init__(self, names: Names) -> None:
         self.names = names
         self.structs: dict[Struct, None] = {}
+        self.tables: dict[Constant, Origin] = {}
         self.rows: list[Row] = []
 
     def module(self, module: Module) -> list[Row]:
@@ -160,7 +159,12 @@ class _Printer:
         y = "y_down" if how.y_down else "y_up"
         header = f"shader {quoted(how.language)} {how.version} {y} {how.alpha.value}"
         about = "The source language and its version, which way y runs, and what alpha means."
-        return [Row(header, NOWHERE, about), *map(self.struct, self.structs), *self.rows]
+        return [
+            Row(header, NOWHERE, about),
+            *map(self.struct, self.structs),
+            *map(self.table, self.tables),
+            *self.rows,
+        ]
 
     def mention(self, type: Type) -> None:
         """Structs are declared at the top, each after those that it holds."""
@@ -176,6 +180,10 @@ class _Printer:
         about = "A type whose fields are reached by number, from 0."
         return Row(f"struct {self.names.type(type)} {{{fields}}}", NOWHERE, about)
 
+    def table(self, constant: Constant) -> Row:
+        text = f"const {self.names.value(constant)} = {self.names.literal(constant)}"
+        return Row(text, self.tables[constant], "A long constant, which is known by this name.")
+
     def global_variable(self, variable: Variable) -> Row:
         self.mention(variable.type)
         text = _words(
@@ -185,7 +193,7 @@ class _Printer:
             "" if variable.location is None else f"location({variable.location})",
             variable.semantic and f"semantic({json.dumps(variable.semantic)})",
             "color" * variable.is_color,
-            f"= {self.names.value(variable.initializer)}" if variable.initializer else "",
+            f"= {self.names.literal(variable.initializer)}" if variable.initializer else "",
         )
         return Row(text, variable.origin, variable)
 
@@ -213,6 +221,8 @@ class _Printer:
             for value in (*node.args, *node.results):
                 if isinstance(value.type, Struct | Array):
                     self.mention(value.type)
+                    if isinstance(value, Constant) and is_table(value):
+                        self.tables.setdefault(value, node.origin)
             if type(node) is ir.Declare:
                 self.mention(node.variable.type)
             text = node_text(node, self.names)

@@ -49,7 +49,7 @@ class _Binding(NamedTuple):
 class _Reader(LiteralReader):
     def __init__(self, file: SourceFile) -> None:
         super().__init__(file)
-        self.temps: ChainMap[str, Temp] = ChainMap()
+        self.temps: ChainMap[str, Value] = ChainMap()
         self.variables: ChainMap[str, Variable] = ChainMap()
         self.functions: dict[str, Function] = {}
         self.ended: set[str] = set()
@@ -68,10 +68,12 @@ class _Reader(LiteralReader):
             self.line_start = self.token
             if self.accept("struct"):
                 self.struct()
+            elif self.accept("const"):
+                self.table()
             elif self.accept("function"):
                 self.function()
             else:
-                what = "`function`, `struct`, `uniform`, `input`, `output` or `global`"
+                what = "`function`, `struct`, `const`, `uniform`, `input`, `output` or `global`"
                 variables.append(self.global_variable(self.choose(what, _GLOBALS)))
             self.end_line()
         if not self.functions:
@@ -84,6 +86,16 @@ class _Reader(LiteralReader):
         alpha = self.choose("the meaning of alpha", {alpha.value: alpha for alpha in ir.Alpha})
         self.end_line()
         return ir.Conventions(language, version, y_down, alpha)
+
+    def table(self) -> None:
+        token = self.new_name(self.take("a name that starts with `%`", "temp"))
+        self.expect("=")
+        self.temps[token.text] = self.constant()
+
+    def new_name(self, token: Token) -> Token:
+        if token.text in self.temps:
+            self.fail(f"{token} is defined twice; in SSA each value has its own name", token)
+        return token
 
     def declaration(self, storage: Storage) -> tuple[str, Variable]:
         token, name = self.token, self.name()
@@ -160,13 +172,11 @@ class _Reader(LiteralReader):
     def define(self, bindings: Sequence[_Binding], inferred: Sequence[Type]) -> tuple[Temp, ...]:
         temps = []
         for position, (token, type, relaxed) in enumerate(bindings):
-            if token.text in self.temps:
-                self.fail(f"{token} is defined twice; in SSA each value has its own name", token)
             if type is None and position >= len(inferred):
                 self.fail(f"{token} needs a type, as in `{token.text}: float`", token)
             name = "" if token.text[1].isdigit() else without_suffix(token.text[1:])
             temps.append(Temp(type or inferred[position], name, relaxed))
-            self.temps[token.text] = temps[-1]
+            self.temps[self.new_name(token).text] = temps[-1]
         return tuple(temps)
 
     def value(self) -> Value:

@@ -66,12 +66,15 @@ class _Verifier:
         self.node_count = 0
 
     def look_at(self, subject: Node | Variable | Function) -> None:
-        origin = subject.origin
-        is_sound = isinstance(origin, Origin) and isinstance(origin.span, Span)
-        if is_sound and origin.is_written:
-            self.origin = origin
+        is_sound = isinstance(subject.origin, Origin) and isinstance(subject.origin.span, Span)
         require(is_sound, "an origin must be an `Origin`; take that of a node nearby")
+        self.point_at(subject)
         self.fields.check(subject)
+
+    def point_at(self, subject: Node | Variable | Function) -> None:
+        """A fault from here on is reported at this place, or else the last that the user wrote."""
+        if subject.origin.is_written:
+            self.origin = subject.origin
 
     def module(self, module: Module) -> None:
         require(isinstance(module, Module), f"expected a `Module`, not `{type(module).__name__}`")
@@ -81,7 +84,7 @@ class _Verifier:
         require(module.functions, "a module needs a function to start from")
         for function in module.functions:
             self.function(function)
-        self.look_at(module.entry)
+        self.point_at(module.entry)
         require(
             not module.entry.parameters and module.entry.result == VOID,
             "the last function is the entry point, so it must take and return nothing",
@@ -140,7 +143,7 @@ class _Verifier:
         takes: Sequence[Type],
         yields: Sequence[Type] | None,
     ) -> None:
-        self.look_at(owner)
+        self.point_at(owner)
         self.node_count += len(region.nodes)
         require(self.node_count <= 2 * limits.INLINED_NODES, "the module has too many nodes")
         require(len(self.places) <= limits.IR_NESTING, "regions are nested too deeply")
@@ -156,7 +159,7 @@ class _Verifier:
                 if isinstance(arg, Temp):
                     self.use(arg)
             gives = _CHECKS[type(node)](self, node) or ()
-            self.look_at(node)
+            self.point_at(node)
             require_types("the results are", node.results, gives, "this node gives")
             self.define(node.results)
             has_ended = isinstance(node, ir.Terminator)

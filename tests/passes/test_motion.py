@@ -36,7 +36,8 @@ def test_a_value_is_reused_within_its_scope_only():
     [
         "%1 = dFdx %x\nif %c { %2 = dFdx %x }",
         "%1 = dFdx %x\nif %c { return }\n%2 = dFdx %x",
-        "loop {\n%1 = texture.sample tex, vec2()\nbreak unless %c\n%2 = texture.sample tex, vec2() }",
+        "loop {\n%1 = texture.sample tex, vec2()\nbreak unless %c\n"
+        "%2 = texture.sample tex, vec2() }",
         "%1 = sub %x, 1.0\n%2 = sub 1.0, %x",
         "%1 = add %x, 0.0\n%2 = add %x, -0.0",
         "%1: relaxed float = sin %x\n%2 = sin %x",
