@@ -132,8 +132,10 @@ def _render(options: argparse.Namespace) -> None:
     count = options.frames if options.frames is not None else _GIF_FRAMES if is_gif else 1
     if count < 1:
         raise RenderError("`--frames` must be at least 1")
+    width, height = options.size
     frames = shader.set(dict(options.values or ())).frames(
-        *options.size,
+        width,
+        height,
         time=options.time,
         fps=options.fps if options.fps is not None else _GIF_FPS if is_gif else 60,
         frame=0 if is_gif else count - 1,
@@ -178,7 +180,8 @@ def _split_lab_options(argv: list[str]) -> tuple[list[str], list[str]]:
     """Ours, and JupyterLab's. In `--port 8899`, the number is no folder."""
     if argv[:1] != ["lab"] or {"-h", "--help"} & {*argv}:
         return argv, []
-    ours, theirs = ["lab"], []
+    ours = ["lab"]
+    theirs: list[str] = []
     for before, word in itertools.pairwise(argv):
         is_value = before.startswith("-") and "=" not in before and before not in _JUPYTER_FLAGS
         (theirs if word.startswith("-") or is_value else ours).append(word)
@@ -195,7 +198,7 @@ def _lab(options: argparse.Namespace) -> None:
         first = min(notebooks, key=lambda path: len(path.parts))
         settings.append(f"--LabApp.default_url=/lab/tree/{quote(first.as_posix())}")
     print(f"The course is in {folder}", flush=True)
-    LabApp.launch_instance([*settings, *options.jupyter])
+    LabApp.launch_instance([*settings, *options.jupyter])  # type: ignore[no-untyped-call]
 
 
 def copy_course(folder: Path) -> list[Path]:

@@ -7,7 +7,7 @@ blends the two mipmap levels whose texels are nearest that size. Any NaN counts 
 from collections.abc import Sequence
 from functools import reduce
 
-from shaderlab.ops.lanes import Lane, Memory, select, whole_quads
+from shaderlab.ops.lanes import Lane, Memory, Operand, select, whole_quads
 from shaderlab.ops.lookups import Access, Lookup
 from shaderlab.ops.operators import derivative_x, derivative_y
 from shaderlab.ops.sampling_cubes import Face
@@ -143,7 +143,8 @@ class _Point:
     def position(self, level: Level, nudge: Sequence[float] = ()) -> list[Lane]:
         """In texels of that level, after moving by the lookup's offset and by `nudge`."""
         coordinate = self.coordinate
-        for steps in (self.offset, nudge):
+        movements: tuple[Sequence[Operand], ...] = self.offset, nudge
+        for steps in movements:
             if steps:
                 moves = zip(coordinate, steps, level.extent, strict=False)
                 coordinate = [part + step / side for part, step, side in moves]
@@ -168,7 +169,8 @@ def _level_of_detail(point: _Point, access: Access, operands: Operands, active: 
         return point.detail(operands[1], operands[2])
     moving = operands[0] if point.face else point.coordinate
     slopes = ([derivative(part) for part in moving] for derivative in (derivative_x, derivative_y))
-    detail = select(whole_quads(active), point.detail(*slopes), 0.0)
+    # As on GPUs, the first pixel of a quad decides for all four.
+    detail = select(whole_quads(active), point.detail(*slopes).quad_left().quad_low(), 0.0)
     return detail + operands[1][0] if access is Access.BIAS else detail
 
 

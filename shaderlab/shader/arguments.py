@@ -4,7 +4,7 @@ import math
 import numbers
 import reprlib
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,7 @@ def choice(name: str, value: object, choices: Collection[str]) -> str:
 def number(name: str, value: Any, above: float = -math.inf) -> float:
     if type(value) is not float and not isinstance(value, numbers.Real):
         raise RenderError(f"`{name}` must be a number, not {reprlib.repr(value)}")
-    if not above < value < 1e38:
+    if not above < cast(float, value) < 1e38:
         wanted = "a finite number" + ("" if above == -math.inf else f" above {above:g}")
         raise RenderError(f"`{name}` must be {wanted}, not {reprlib.repr(value)}")
     return float(value)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,27 +13,19 @@ from shaderlab.ir import nodes as ir
 from shaderlab.ir.nodes import Alpha, Conventions, Module, Storage, Variable
 from shaderlab.ir.walk import walk
 from shaderlab.passes.inline import inline
-from shaderlab.passes.pipeline import DEFAULT, Passes, run_passes
+from shaderlab.passes.pipeline import DEFAULT, run_passes
+from shaderlab.passes.steps import Passes
 from shaderlab.raster.lowering import lower
 from shaderlab.raster.program import Program
 from shaderlab.shader.interface import Interface
-from shaderlab.source import SourceFile, limits
+from shaderlab.source import SourceFile
+from shaderlab.source.working import compiling
 
 if TYPE_CHECKING:
     from shaderlab.spirv import Spirv
 
 Pass = str | Callable[[Module], Module]
 Made = TypeVar("Made")
-
-_CALLS_PER_REGION = 20
-
-
-def make_headroom() -> None:
-    """Let Python recurse as deep as the limits allow a shader to nest.
-
-    The limit stays raised, because a stage also recurses long after it was made, to list itself.
-    """
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.IR_NESTING * _CALLS_PER_REGION))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +53,8 @@ class Compilation:
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
         """What `make` gave the first time that this key was asked for."""
         if key not in self._made:
-            make_headroom()
-            self._made[key] = make()
+            with compiling():
+                self._made[key] = make()
         return self._made[key]  # type: ignore[return-value]
 
     @cached_property

@@ -31,7 +31,7 @@ def noise_volume() -> Bytes:
 def checker() -> Bytes:
     """Eight squares by eight, black and white."""
     y, x = np.indices((_SIDE, _SIDE)) * 8 // _SIDE
-    return ((x + y + 1) % 2 * 255).astype(np.uint8)
+    return np.where((x + y) % 2, np.uint8(0), np.uint8(255))
 
 
 def test_card() -> Bytes:

@@ -152,7 +152,7 @@ def writing(path: FilePath) -> Iterator[None]:
 def to_floats(pixels: NDArray[Any]) -> NDArray[np.float32]:
     """Unsigned 8-bit and 16-bit channels run from 0 to 1. Other numbers stand for themselves."""
     if pixels.dtype.kind == "u" and pixels.dtype.itemsize <= 2:
-        return np.divide(pixels, np.iinfo(pixels.dtype).max, dtype=np.float32)
+        return pixels.astype(np.float32) / np.float32(np.iinfo(pixels.dtype).max)
     with np.errstate(over="ignore"):
         return pixels.astype(np.float32, copy=False)
 

@@ -36,7 +36,7 @@ class Grid(NamedTuple):
         """From 0 to 1 across the picture: a row of x and a column of y."""
         rows, columns = (np.arange(count, dtype=np.float32) + 0.5 for count in self.shape)
         x, y = columns * self.scale / self.width, rows * self.scale / self.height
-        return x[np.newaxis, :], y[:, np.newaxis]
+        return x[np.newaxis, :].astype(np.float32), y[:, np.newaxis].astype(np.float32)
 
     def pick(self, picture: NDArray[Any]) -> NDArray[Any]:
         """The nearest pixels of a picture of any size that is stretched over this one."""

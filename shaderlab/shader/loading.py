@@ -14,11 +14,12 @@ from shaderlab.frontend import languages
 from shaderlab.ir.nodes import Module
 from shaderlab.passes.inline import refuse_if_too_large
 from shaderlab.passes.pipeline import DEFAULT, check_passes
-from shaderlab.shader.compilation import Compilation, Pass, make_headroom
+from shaderlab.shader.compilation import Compilation, Pass
 from shaderlab.shader.image import FilePath
 from shaderlab.shader.shader import Shader
 from shaderlab.source import CompileError, Diagnostic, SourceFile, limits, nearest
 from shaderlab.source.files import decode, from_text, read_source
+from shaderlab.source.working import compiling
 from shaderlab.types import Dimension
 
 LANGUAGES = (*languages.LANGUAGES, "ir", "spirv", "raster")
@@ -35,6 +36,7 @@ _SPIRV_MAGIC = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
 _Y_DOWN = {"top-left": True, "upper-left": True, "bottom-left": False, "lower-left": False}
 
 
+@compiling()
 def compile(
     source: str | bytes | SourceFile,
     language: str | None = None,
@@ -56,7 +58,6 @@ def compile(
     text, as Shadertoy's Common is. A `library` needs no entry point. `passes` are the names or
     functions that optimise it, and `origin` is "top-left" or "bottom-left".
     """
-    make_headroom()
     passes = DEFAULT if passes is None else copy.copy(passes)
     check_passes(passes)
     name = name or (source.name if isinstance(source, SourceFile) else "shader")

@@ -37,6 +37,9 @@ if TYPE_CHECKING:
 class Player:
     """A shader at one size, with its values. `frame` counts the frames that it has begun."""
 
+    _moment: Moment
+    _keyboard: Keyboard
+
     def __init__(
         self,
         shader: Shader,

@@ -20,6 +20,7 @@ from shaderlab.source.files import from_text
 from shaderlab.types import Dimension
 
 Json = Mapping[str, Any]
+Bound = Texture | Missing | None
 Kind = TypeVar("Kind")
 
 _LETTERS = "ABCD"
@@ -67,11 +68,7 @@ def load_export(file: SourceFile, folder: Path, optimize: bool, options: Json) -
     for letter, each in {**buffers, "": image}.items():
         for channel in each.channels:
             if channel.kind == "buffer":
-                preview = _BUFFER_PREVIEW.search(channel.file)
-                source = by_id.get(channel.id) or (
-                    preview and shaders.get(_LETTERS[int(preview[1])])
-                )
-                value = source and Texture(source, **{**channel.options, "flip": False})
+                value = _buffer(channel, by_id, shaders)
             else:
                 value = _media(channel, letter, folder, channel.id in drawn_cubes)
             shaders[letter].set({channel.name: value})
@@ -166,9 +163,17 @@ def _compile_all(
     return shaders
 
 
-def _media(
-    channel: _Channel, letter: str, folder: Path, is_drawn: bool
-) -> Texture | Missing | None:
+def _buffer(
+    channel: _Channel, by_id: Mapping[str, Shader], by_letter: Mapping[str, Shader]
+) -> Bound:
+    """Where the ids do not tell which buffer it is, the name of its preview picture does."""
+    source = by_id.get(channel.id)
+    if not source and (preview := _BUFFER_PREVIEW.search(channel.file)):
+        source = by_letter.get(_LETTERS[int(preview[1])])
+    return Texture(source, **{**channel.options, "flip": False}) if source else None
+
+
+def _media(channel: _Channel, letter: str, folder: Path, is_drawn: bool) -> Bound:
     if channel.kind in _SOUNDS:
         return None
     if channel.kind == "keyboard":

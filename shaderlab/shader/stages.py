@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from shaderlab.ir.graph import ControlFlowGraph
     from shaderlab.ir.text import IrListing
     from shaderlab.ir.uniformity import Uniformity
-    from shaderlab.passes.pipeline import Passes
+    from shaderlab.passes.steps import Passes
     from shaderlab.raster.listing import RasterListing
     from shaderlab.spirv import Spirv
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from shaderlab.ops.lanes import TRUE
 from shaderlab.ops.numpy_backend import DTYPES
 from shaderlab.shader import arguments
+from shaderlab.shader.image import to_floats
 from shaderlab.shader.interface import has_struct
 from shaderlab.source import RenderError
 from shaderlab.types import (
@@ -114,7 +115,7 @@ def numbers_for(name: str, type: Type, value: Any) -> NDArray[Any]:
     from PIL import ImageColor
 
     try:
-        return np.array(ImageColor.getcolor(value, "RGBA"))[: type.slots] / 255
+        return to_floats(np.array(ImageColor.getcolor(value, "RGBA"), np.uint8)[: type.slots])
     except ValueError:
         raise RenderError(
             f'`{name}` takes numbers or a colour like "#f80", not {value!r}'
