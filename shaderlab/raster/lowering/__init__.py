@@ -1,11 +1,13 @@
 """From IR to a raster program.
 
 `survey` numbers the nodes, and `schedule` decides which values flow on the stack. Then `control`
-writes the masks and branches, `expressions` the arithmetic, and `cells` the copies at joins.
+walks them: `choices`, `loops` and `jumps` write the masks and branches, `expressions` the
+arithmetic, and `cells` the copies where paths join.
 """
 
 from shaderlab.ir.nodes import Module
 from shaderlab.ir.uniformity import analyze
+from shaderlab.raster.lowering import choices, effects, jumps, loops
 from shaderlab.raster.lowering.code import Code
 from shaderlab.raster.lowering.control import Control
 from shaderlab.raster.lowering.expressions import Expressions
@@ -14,6 +16,8 @@ from shaderlab.raster.lowering.schedule import Schedule
 from shaderlab.raster.lowering.storage import Allocator
 from shaderlab.raster.lowering.survey import Survey
 from shaderlab.raster.program import Program
+
+_LOWERINGS = {**effects.LOWERINGS, **choices.LOWERINGS, **loops.LOWERINGS, **jumps.LOWERINGS}
 
 
 def lower(
@@ -29,5 +33,5 @@ def lower(
     values = Expressions(code, Allocator())
     interface = Interface(module, survey.steps, values)
     interface.begin()
-    Control(survey, Schedule(survey.steps), values).run()
+    jumps.function_body(Control(survey, Schedule(survey.steps), values, _LOWERINGS), survey.root)
     return code.finish(interface.end(output))

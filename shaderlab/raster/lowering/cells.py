@@ -30,13 +30,16 @@ class Cells:
         self._owned: dict[Value, Cell] = {}
 
     def keep(self, step: Step) -> None:
-        """Work out a value now, into slots: those of the loop parameter it will be, if free."""
+        """Work out a value now: into the loop parameter that it will be, if that is free."""
         result = step.node.results[0]
         parameter, block = self._schedule.feeds.get(result, (None, None))
         cell = self._free(parameter, step.at) if parameter and block == step.block else None
+        if not cell and self._values.patch(step):
+            cell = self._free(step.args[0], step.at)
         cell = cell or self._fresh(result, step, step.at)
-        self._values.evaluate(step)
-        self._code.pop(cell.slots, step.node.origin, self.depth > cell.depth)
+        if not self._patch(cell, step):
+            self._values.evaluate(step)
+            self._pop(cell, step.node.origin)
         self.hand_over([result], [cell])
 
     def hand_over(self, temps: Sequence[Temp], cells: Sequence[Cell]) -> None:
@@ -123,8 +126,11 @@ class Cells:
         readers = Counter(cell for needed in needs.values() for cell in needed)
         free = [cell for cell in moves if not readers[cell]]
         for cell in free:
-            self._values.push(moves.pop(cell), origin)
-            self._pop(cell, origin)
+            value = moves.pop(cell)
+            step = self._values.deferred.get(value) if type(value) is Temp else None
+            if not step or not self._patch(cell, step):
+                self._values.push(value, origin)
+                self._pop(cell, origin)
             for other in needs.get(cell, ()):
                 readers[other] -= 1
                 if not readers[other]:
@@ -147,6 +153,15 @@ class Cells:
             ]
             for cell, value in moves.items()
         }
+
+    def _patch(self, cell: Cell, step: Step) -> bool:
+        """Write only the part that changes, if the cell holds the rest of the result already."""
+        patch = self._values.patch(step)
+        if not patch or self._owned.get(step.args[0]) is not cell:
+            return False
+        self._values.push(patch[1], step.node.origin)
+        self._code.pop(patch[0], step.node.origin, self.depth > cell.depth)
+        return True
 
     def _pop(self, cell: Cell, origin: Origin) -> None:
         self._code.pop(cell.slots, origin, self.depth > cell.depth and not cell.blank)

@@ -143,7 +143,7 @@ class Code:
                 position: op.to
                 for at in self.unwritten
                 for position, op in enumerate(ops[moved[at] : moved[at + 1]], moved[at])
-                if isinstance(op, Splat)
+                if isinstance(op, Splat | Copy)
             },
             index_checks={moved[at]: check for at, check in self.index_checks.items()},
         )

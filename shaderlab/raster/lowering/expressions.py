@@ -16,6 +16,7 @@ from shaderlab.raster.lowering.survey import Step
 from shaderlab.raster.program import Slots, Space
 from shaderlab.source import Origin
 from shaderlab.types import (
+    BOOL,
     UINT,
     Scalar,
     Type,
@@ -24,8 +25,10 @@ from shaderlab.types import (
     member_type,
 )
 
+FALSE = Constant.of(BOOL, False)
+
 _MIRRORED = {OPS["gt"]: OPS["lt"], OPS["ge"]: OPS["le"]}
-WEIGHT_FIRST = (OPS["mix"], OPS["select"])
+_WEIGHT_FIRST = (OPS["mix"], OPS["select"])
 """Skia stacks the last operand of these beneath the other two."""
 
 
@@ -110,6 +113,20 @@ class Expressions:
             code.pop(to.part(picks[0], len(picks)) if picks else to, origin, masked)
         code.top = source.start
 
+    def patch(self, step: Step) -> tuple[Slots, Value] | None:
+        """If a result is its first operand but for one run of slots: that run, and its value."""
+        node, args = step.node, step.args
+        whole = self.ready.get(args[0]) if args and type(args[0]) is Temp else None
+        if whole and type(node) is ir.Insert:
+            return _member(whole, args[0].type, args[2:]).slots, args[1]
+        if whole and type(node) is ir.Shuffle and len(args) == 2 and whole.size in node.picks:
+            start, size = node.picks.index(whole.size), args[1].type.slots
+            picks = list(range(whole.size))
+            picks[start : start + size] = range(whole.size, whole.size + size)
+            if node.picks == tuple(picks) and len(picks) == whole.size:
+                return whole.part(start, size), args[1]
+        return None
+
     def reads(self, value: Value) -> Iterator[Slots]:
         """The slots of other values that pushing this one will read."""
         pending = [value]
@@ -131,7 +148,7 @@ class Expressions:
         if op in _MIRRORED or (op.commutative and type(args[0]) is Constant):
             op, args = _MIRRORED.get(op, op), args[::-1]
         operands: tuple[Slots, ...]
-        if op in WEIGHT_FIRST:
+        if op in _WEIGHT_FIRST:
             weight, no, yes = [self.push(arg, origin) for arg in (args[2], args[0], args[1])]
             operands = (no, yes, weight)
         else:

@@ -1,80 +1,136 @@
-"""Two questions about a loop: is it counted, and which variables die with it?"""
+"""Loops and their tests. A loop goes round for as long as any lane is in it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from shaderlab.ir import nodes as ir
-from shaderlab.ir.nodes import Value, Variable
-from shaderlab.ops import Constant, evaluate
-from shaderlab.raster.lowering.schedule import Schedule
-from shaderlab.raster.lowering.survey import Compound, Step, Survey
-
-_LONGEST_HEAD = 5
-"""A mark, two loads, a comparison and the test."""
-
-
-def counted_head(loop: Compound, survey: Survey, schedule: Schedule) -> Sequence[Step]:
-    """The steps of a counted loop's test, or none if the loop is not counted.
-
-    All lanes run it equally often, and its first test is known to pass. So the test moves to the
-    bottom, where it is the branch back.
-    """
-    if loop.apart or loop.loses_lanes:
-        return ()
-    start = loop.regions[0][:_LONGEST_HEAD]
-    tests = [n for n, step in enumerate(start) if type(step.node) is ir.BreakUnless]
-    if not tests:
-        return ()
-    head = start[: tests[0] + 1]
-    known: dict[Value, Value] = dict(zip(loop.node.regions[0].parameters, loop.args, strict=True))
-    for step in head[:-1]:
-        if type(step.node) is not ir.Statement:
-            value = _first_value(step, known, loop, survey)
-            if value is None or schedule.only_user.get(step.node.results[0]) not in head:
-                return ()
-            known[step.node.results[0]] = value
-    passes = known.get(head[-1].args[0], head[-1].args[0])
-    return head if isinstance(passes, Constant) and passes.bits[0] else ()
+from shaderlab.ops.lanes import TRUE
+from shaderlab.raster.lowering.control import Control, Join, Lowerings
+from shaderlab.raster.lowering.counting import counted_head, own_variables
+from shaderlab.raster.lowering.expressions import FALSE
+from shaderlab.raster.lowering.survey import Compound, Step
+from shaderlab.raster.program import MaskAction, When
 
 
-def _first_value(
-    step: Step, known: dict[Value, Value], loop: Compound, survey: Survey
-) -> Constant | None:
-    """What a step gives on the first trip, if that is plain to see."""
-    node = step.node
-    if type(node) is ir.Compute and not node.op.uses_quad:
-        args = [known.get(arg, arg) for arg in step.args]
-        constants = [arg for arg in args if isinstance(arg, Constant)]
-        return evaluate(node.op, *constants) if len(constants) == len(args) else None
-    if type(node) is ir.Load and not step.args:
-        for earlier in _just_before(loop, survey):
-            match earlier.node, earlier.args:
-                case (ir.Declare() | ir.Store(swizzle=()) as write, [Constant() as value]) if (
-                    write.variable is node.variable
-                ):
-                    return value
-                case ir.Declare() | ir.Store() as write, _ if write.variable is node.variable:
-                    return None
+def _loop(walk: Control, node: ir.Loop, loop: Compound) -> None:
+    parameters, results = walk.cells.for_loop(loop)
+    with walk.breakable(loop, results) as end:
+        for variable in own_variables(loop, walk.survey, walk.schedule):
+            walk.values.variables[variable].depth = walk.cells.depth
+        if not loop.continues:  # No path goes round again.
+            walk.region(loop.regions[0], end.label)
+            return
+        walk.join(parameters, loop.regions[1][-1:])
+        if head := counted_head(loop, walk.survey, walk.schedule):
+            _counted(walk, loop, head, end)
+        else:
+            top = _trip(walk, loop, loop.regions[0], end.label)
+            when = When.ALWAYS if _ends_when_idle(walk, loop) else When.ANY_ACTIVE
+            walk.code.branch_back(when, top, node.origin)
+
+
+def _counted(walk: Control, loop: Compound, head: Sequence[Step], end: Join) -> None:
+    code, outer = walk.code, len(walk.code.open_statements)
+    *before, test = head
+    marks = [step.node.origin for step in before if type(step.node) is ir.Statement]
+    for origin in marks:  # The first test needs no ops, but a debugger counts it.
+        code.begin_statement(origin)
+    code.end_statements(outer)
+    top = _trip(walk, loop, loop.regions[0][len(head) :], end.label)
+    for origin in marks:
+        code.begin_statement(origin)
+    walk.region([step for step in before if type(step.node) is not ir.Statement], end.label)
+    at = walk.values.push(test.args[0], test.node.origin)
+    code.end_statements(outer)
+    code.branch_back(When.NO_ACTIVE_EQUAL, top, loop.node.origin, at, 0)
+    code.top = at.start
+    walk.cells.copy(end.cells, test.args[1:], test.node.origin)
+
+
+def _trip(walk: Control, loop: Compound, body: Sequence[Step], end: int) -> int:
+    """Write the body and the continuing region, and return the label at their top."""
+    code, cells, origin = walk.code, walk.cells, loop.node.origin
+    top = code.new_label()
+    code.place(top, origin)
+    rejoin = walk.join(cells.for_join(loop.carried, loop, blank=True), loop.continues)
+    if loop.continues_apart:
+        _body_with_continue_mask(walk, loop, body, rejoin)
+        if loop.apart or loop.loses_lanes:
+            walk.skip_if_idle(loop.regions[1][0].at, loop.end, end, origin)
+    else:
+        walk.region(body, end, loop.end)
+        if body[-1] is not loop.continues[-1]:
+            code.branch(When.ALWAYS, end, origin)
+        code.land(rejoin.label, origin)
+    cells.hand_over(loop.carried, rejoin.cells)
+    walk.region(loop.regions[1], end)
+    return top
+
+
+def _body_with_continue_mask(
+    walk: Control, loop: Compound, body: Sequence[Step], rejoin: Join
+) -> None:
+    code, origin = walk.code, loop.node.origin
+    continued = rejoin.continued = walk.values.push(FALSE, origin)
+    code.fence()
+    walk.cells.depth += 1
+    walk.region(body, rejoin.label)
+    walk.cells.depth -= 1
+    code.land(rejoin.label, origin)
+    code.mask(MaskAction.REENABLE_LOOP, origin, continued)
+    code.top = continued.start
+
+
+def _test(walk: Control, node: ir.BreakUnless, test: Step) -> None:
+    code, origin, end = walk.code, node.origin, walk.joins[test]
+    condition, *results = test.args
+    if _copies_on_leaving(walk, test):
+        stay = code.new_label()
+        walk.branch_unless(condition, 0, stay, origin)
+        walk.cells.copy(end.cells, results, origin)
+        code.branch(When.ALWAYS, end.label, origin)
+        code.land(stay, origin)
+        return
+    # The lanes that stay get the results too, and will overwrite them when they do leave.
+    walk.cells.copy(end.cells, results, origin)
+    if not _is_masked(walk, test):
+        walk.branch_unless(condition, TRUE, end.label, origin)
+        return
+    at = walk.values.push(condition, origin)
+    code.mask(MaskAction.MERGE_LOOP, origin, at)
+    code.top = at.start
+    waiting = _continue_before(test)
+    code.branch(When.NONE_ACTIVE, walk.joins[waiting].label if waiting else end.label, origin)
+
+
+def _continue_before(test: Step) -> Step | None:
+    """A `continue` whose lanes may be waiting for the end of the body while this test runs."""
+    loop = test.loop
+    if loop and loop.continues_apart and loop.continues[0].at < test.at < loop.regions[1][0].at:
+        return loop.continues[0]
     return None
 
 
-def own_variables(loop: Compound, survey: Survey, schedule: Schedule) -> Iterator[Variable]:
-    """The variables of a `for` statement. A lane that has left the loop never needs them again."""
-    span = loop.node.origin.span
-    for step in _just_before(loop, survey):
-        if type(step.node) is ir.Declare:
-            variable = step.node.variable
-            if (
-                variable.scope
-                and span.covers(variable.scope)
-                and schedule.last[variable] <= loop.end
-            ):
-                yield variable
+def _is_masked(walk: Control, test: Step) -> bool:
+    return walk.survey.varies(test.node.args[0]) or _continue_before(test) is not None
 
 
-def _just_before(loop: Compound, survey: Survey) -> Iterator[Step]:
-    """The steps that lead straight to a loop, last first."""
-    for at in range(loop.at - 1, 0, -1):
-        step = survey.steps[at]
-        if step.epoch != loop.epoch or type(step) is Compound or step.target:
-            return
-        yield step
+def _copies_on_leaving(walk: Control, test: Step) -> bool:
+    """Whether all lanes fail a test at once, and its masked copies are better left until then."""
+    if not (test.loop and test.loop.apart) or _is_masked(walk, test):
+        return False
+    return bool(walk.cells.moves(walk.joins[test].cells, test.args[1:]))
+
+
+def _ends_when_idle(walk: Control, loop: Compound) -> bool:
+    """Whether each trip passes a test that leaves the loop if no lane is active."""
+    body = loop.regions[0]
+    first_branch = next(step.at for step in body if type(step) is Compound or step is body[-1])
+    return any(
+        type(path.node) is ir.BreakUnless
+        and not first_branch < path.at < body[-1].at
+        and not _copies_on_leaving(walk, path)
+        for path in loop.exits
+    )
+
+
+LOWERINGS: Lowerings = {ir.Loop: _loop, ir.BreakUnless: _test}

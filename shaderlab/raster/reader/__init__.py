@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from shaderlab.ir.nodes import Storage, Variable
 from shaderlab.raster import program as raster
-from shaderlab.raster.forms import IMMUTABLES_HEADING, form_of, slots_in
+from shaderlab.raster.forms import IMMUTABLES_HEADING, slots_in
 from shaderlab.raster.header import KEYWORDS, read_header
 from shaderlab.raster.program import REGISTERS, Instruction, Program, Space, Statement
 from shaderlab.raster.reader import patterns
