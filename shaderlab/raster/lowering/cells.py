@@ -60,7 +60,8 @@ class Cells:
         cells: dict[Cell, None] = {}
         for index, result in enumerate(step.results):
             is_masked_anyway = step.apart or self._survey.varies(result)
-            for path in reversed(step.exits):
+            # A preload is written for all lanes, so it must not land on what the other arm reads.
+            for path in [step.preload] if step.preload else reversed(step.exits):
                 cell = self._free(path.args[index], step.end)
                 if cell and cell not in cells and (is_masked_anyway or cell.depth >= self.depth):
                     cell.depth = min(cell.depth, self.depth)
