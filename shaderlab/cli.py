@@ -79,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
 def _add_compiler_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("file", type=Path)
     command.add_argument("--lang", choices=LANGUAGES, help="if the name and text do not tell")
-    command.add_argument("--entry", help="the function to start at, in HLSL")
+    command.add_argument("--entry", help="the function to start at, or the title of a Shadertoy")
     command.add_argument("--origin", choices=("top-left", "bottom-left"))
     command.add_argument("--no-optimize", dest="optimize", action="store_false")
 

@@ -3,7 +3,7 @@
 import math
 import numbers
 import reprlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -63,6 +63,17 @@ def check_extent(what: str, sides: Iterable[int]) -> None:
             f"{what} of {'x'.join(map(str, sides))} is too large: the limits are "
             f"{limits.IMAGE_SIDE:,} pixels a side and {limits.IMAGE_PIXELS:,} in all"
         )
+
+
+def allocated(
+    make: Callable[..., NDArray[Any]], shape: tuple[int, ...], dtype: Any
+) -> NDArray[Any]:
+    """An array whose size the user chose. On a shared server, one within our limits may not fit."""
+    try:
+        return make(shape, dtype)
+    except MemoryError:
+        megabytes = math.prod(shape) * np.dtype(dtype).itemsize >> 20
+        raise RenderError(f"there is no room for a picture of {megabytes:,} MB") from None
 
 
 def pixel_type(dtype: Any) -> np.dtype[Any]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from shaderlab.ops.numpy_backend import NUMPY
 from shaderlab.ops.sampling_cubes import Face
 from shaderlab.ops.texels import HEADER_WORDS, Filter, Format, Header, Layout, Texels, Wrap
+from shaderlab.shader import arguments
 from shaderlab.types import Dimension
 
 Picture = NDArray[Any]
@@ -42,7 +43,7 @@ def pack(picture: Picture, dimension: Dimension, filter: Filter, wrap: Wrap) -> 
 
 def allocate(header: Header, texels: int, format: Format) -> NDArray[np.uint32]:
     """Zeros after a header. The gaps between levels are never touched, so they take no memory."""
-    words = np.zeros(HEADER_WORDS + texels * format.words, np.uint32)
+    words = arguments.allocated(np.zeros, (HEADER_WORDS + texels * format.words,), np.uint32)
     words[: len(header)] = header
     return words
 
@@ -63,16 +64,17 @@ def _halved(level: Picture, axis: int) -> Picture:
     size = level.shape[axis]
     if size == 1:
         return level
-    before = (slice(None),) * axis
-    first, second = level[(*before, slice(0, size - 1, 2))], level[(*before, slice(1, size, 2))]
-    if size % 2 == 0:
-        total: Picture = np.add(first, second, dtype=np.float32)
-        total *= 0.5
-        return total
     between = (np.arange(size // 2) + 0.5) * (size / (size // 2)) - 0.5
     below = between.astype(np.intp)
+    first, second = (
+        level.take(at, axis).astype(np.float32, copy=False) for at in (below, below + 1)
+    )
+    if size % 2 == 0:
+        first += second
+        first *= 0.5
+        return first
     weight = (between - below).astype(np.float32).reshape(-1, *(1,) * (3 - axis))
-    mixed: Picture = level.take(below, axis) * (1 - weight) + level.take(below + 1, axis) * weight
+    mixed: Picture = first + (second - first) * weight
     return mixed
 
 

@@ -131,7 +131,7 @@ class Player:
                 pixels = self._copy_out(buffer, scale, pixel_type)[rows]
                 return self._image(np.ascontiguousarray(pixels))
             frame = self._frame(last, scale)
-            pixels = np.empty((frame.height, frame.width, 4), pixel_type)
+            pixels = arguments.allocated(np.empty, (frame.height, frame.width, 4), pixel_type)
             program = self._framer(last).program
             engines.draw(program, frame, pixels[rows], engine, self.timeout, bar.for_pass(last))
             return self._image(pixels)

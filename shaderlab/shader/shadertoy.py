@@ -6,6 +6,7 @@ looked for beside the JSON, by the last part of its name alone. Sound is left ou
 
 import json
 import re
+import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,7 +55,7 @@ class _Pass:
 def load_export(file: SourceFile, folder: Path, optimize: bool, options: Json) -> Shader:
     """The Image pass, with the others as its `buffers`."""
     try:
-        passes = _read_passes(json.loads(file.text, strict=False))
+        passes = _read_passes(_chosen(json.loads(file.text, strict=False), options.get("entry")))
     except json.JSONDecodeError as error:
         raise CompileError(_not_json(file, error)) from None
     except (_MalformedError, ValueError, RecursionError) as error:
@@ -92,13 +93,24 @@ def _field(record: Any, kind: type[Kind], *keys: str, default: Kind | None = Non
     return value
 
 
-def _read_passes(export: Any) -> list[_Pass]:
+def _chosen(export: Any, entry: str | None) -> Any:
+    """The shader in a file. Where a whole account was exported, `entry` is its id or title."""
     if isinstance(export, dict):
         export = export.get("Shader") or export.get("shaders") or export
-    if isinstance(export, list):
-        if len(export) != 1:
-            raise _MalformedError(f"it holds {len(export)} shaders, and a file can hold only one")
-        export = export[0]
+    if not isinstance(export, list):
+        return export
+    if len(export) <= 1:
+        return next(iter(export), None)
+    infos = [_field(each, dict, "info", default={}) for each in export]
+    for each, info in zip(export, infos, strict=True):
+        if entry and entry in (info.get("id"), info.get("name")):
+            return each
+    titles = reprlib.repr([info.get("name") or info.get("id") for info in infos])
+    hint = f"choose one by its title or id with `entry`, or `--entry`: {titles}"
+    raise CompileError(Diagnostic(f"this export holds {len(export)} shaders", hint=hint))
+
+
+def _read_passes(export: Any) -> list[_Pass]:
     passes = [_read_pass(each) for each in _field(export, list, "renderpass")]
     if sum(each.kind == "image" for each in passes) != 1:
         raise _MalformedError("it needs one Image pass; sound and cube map passes are not drawn")
@@ -153,7 +165,7 @@ def _compile_all(
     for letter, each in passes.items():
         file = from_text(each.code, f"Buffer {letter}" if letter else "Image")
         kinds = {one.name: _DIMENSIONS.get(one.kind, Dimension.FLAT) for one in each.channels}
-        own = {**options, "name": file.name, "use": common, "channels": kinds}
+        own = {**options, "name": file.name, "use": common, "entry": None, "channels": kinds}
         try:
             shaders[letter] = compile(file, "shadertoy", optimize, **own)
         except CompileError as error:  # One in Common is found once for each pass.

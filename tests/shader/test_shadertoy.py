@@ -60,6 +60,14 @@ def test_the_api_s_spelling(load, wrap):
     assert corner(load(*passes, wrap=wrap)) == [7, 7, 7]
 
 
+def test_one_shader_is_chosen_from_many(tmp_path):
+    toys = [{"info": {"name": n}, "renderpass": [render_pass("Image", n)]} for n in ("1", "2")]
+    (tmp_path / "all.json").write_text(json.dumps({"shaders": toys}))
+    assert corner(shaderlab.load(tmp_path / "all.json", entry="2")) == [2, 2, 2]
+    with pytest.raises(CompileError, match="holds 2 shaders"):
+        shaderlab.load(tmp_path / "all.json")
+
+
 @pytest.mark.parametrize(("vflip", "expected"), [("true", 0), (True, 0), ("false", 1)])
 def test_media_is_found_by_its_base_name(load, tmp_path, vflip, expected):
     PIL.Image.fromarray(np.array([[255], [0]], np.uint8)).save(tmp_path / "a.jpg", "PNG")
