@@ -78,7 +78,7 @@ class Reading:
 
     @property
     def brief(self) -> str:
-        return _spell(self.value, _rounded_text)
+        return _spell(self.value, rounded_text)
 
     @property
     def swatch(self) -> str | None:
@@ -113,5 +113,5 @@ def number_text(number: Any) -> str:
     return str(number).replace("nan", "NaN")
 
 
-def _rounded_text(number: Any) -> str:
+def rounded_text(number: Any) -> str:
     return number_text(np.float64(f"{number:.5g}") if number.dtype.kind == "f" else number)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shaderlab.ops.lanes import Lane
+from shaderlab.ops.numpy_backend import NUMPY
 from shaderlab.raster import program as raster
 from shaderlab.raster.program import Instruction, Slots, Space
 from shaderlab.source import RenderError
@@ -28,6 +29,10 @@ _KINDS: dict[str, Test] = {
     "nan": np.isnan,
     "infinity": np.isinf,
 }
+
+
+_SIGN, _NOT_FINITE = 0x80000000, (0x7F800000, 0x7FC00000)
+"""Immutables have no type, but hardly an integer has the bits of infinity or of the usual NaN."""
 
 
 def checked_kind(kind: str) -> Test:
@@ -86,6 +91,9 @@ def new_floats(op: Instruction, machine: Interpreter, scopes: Scopes) -> list[La
     if isinstance(op, raster.Copy) and op.source.space in (Space.UNIFORM, Space.INPUT):
         sources = (op.source.part(n) for n in range(op.source.size))
         return [machine.read(slot, FLOAT)[0] for slot in sources if _is_float(slot, scopes)]
+    if isinstance(op, raster.Copy) and op.source.space is Space.IMMUTABLE:
+        constants = machine.program.immutables[op.source.start : op.source.end]
+        return [NUMPY.constant(FLOAT, bits) for bits in constants if bits & ~_SIGN in _NOT_FINITE]
     return []
 
 
@@ -139,9 +147,8 @@ def explain(op: Instruction, birth: Birth, lines: Lines, scopes: Scopes) -> str:
             return f"{code}{where} makes {result}" + (f", as {cause}" if cause else "")
         case raster.Sample():
             return f"{code}{where} reads {result} from a texture"
-        case raster.Copy():
-            holder = scopes.holding(op.source)
-            return f"`{holder.variable.name if holder else code}`, read{where}, is given {result}"
+        case raster.Copy() if holder := scopes.holding(op.source):
+            return f"`{holder.variable.name}`, read{where}, is given {result}"
     return f"{code}{where} has a constant that is {result}"
 
 

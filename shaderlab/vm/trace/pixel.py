@@ -18,6 +18,7 @@ from shaderlab.vm.trace.findings import Finding
 from shaderlab.vm.trace.history import Column
 from shaderlab.vm.trace.lines import FileName, LineName, Place, place_of
 from shaderlab.vm.trace.nans import births, checked_kind, explain
+from shaderlab.vm.trace.replay import lane_of
 from shaderlab.vm.trace.scopes import is_local
 from shaderlab.vm.trace.stops import Visit
 from shaderlab.vm.trace.why import Cause, why_not_run, why_off
@@ -153,7 +154,8 @@ class Pixel:
         return np.array([self._reading(expression, typed).value for typed in values])
 
     def _read(self, expression: str, step: int, origin: Origin, machine: Interpreter) -> Reading:
-        typed = self.trace.values.at_step(expression, step, origin, machine)
+        wanted = lane_of(self.x, self.y) | machine.active.data
+        typed = self.trace.values.at_step(expression, step, origin, machine, wanted)
         return self._reading(expression, typed)
 
     def _reading(self, name: str, typed: Typed) -> Reading:
@@ -182,8 +184,7 @@ class Pixel:
 
     def first_nan(self, kind: str = "any") -> Finding | None:
         """The op that gives this pixel its first "nan" or "infinity", or "any" of the two."""
-        trace, lane = self.trace, np.zeros((2, 2), np.bool_)
-        lane[self.y & 1, self.x & 1] = True
+        trace, lane = self.trace, lane_of(self.x, self.y)
         with np.errstate(all="ignore"):
             for birth in births(self._replay, trace.scopes, checked_kind(kind)):
                 if (birth.lanes & lane).any():

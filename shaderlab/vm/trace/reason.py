@@ -8,16 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaderlab.ir.nodes import Alpha, Storage
-from shaderlab.raster.program import MaskAction, MaskOp
 from shaderlab.source import NOWHERE, Origin
-from shaderlab.vm.trace.arrays import number_text
+from shaderlab.vm.trace.arrays import rounded_text
 from shaderlab.vm.trace.findings import pixels_text, sentence
 from shaderlab.vm.trace.history import Column
+from shaderlab.vm.trace.inquiry import Inquiry
 from shaderlab.vm.trace.lines import as_written
-from shaderlab.vm.trace.suspects import Evidence, Suspect, investigate
+from shaderlab.vm.trace.suspects import Suspect
 
 if TYPE_CHECKING:
     from shaderlab.vm.trace.trace import Trace
+
+
+_RGB, _ALPHA = slice(0, 3), slice(3, 4)
 
 
 class Reason(NamedTuple):
@@ -52,94 +55,96 @@ def find_reason(trace: Trace[Any]) -> Reason | None:
     if not looks_wrong(pixels, trace.program.conventions.alpha):
         return None
     if np.isnan(pixels).any():
-        return _not_a_number(trace, np.isnan(pixels).any(axis=2))
+        return _not_a_number(trace, np.isnan(pixels))
+    inquiry = Inquiry(trace, trace.width // 2, trace.height // 2)
     if trace.masks(trace.steps - 1).discarded.all():
-        return _discarded(trace)
-    evidence = investigate(trace, trace.width // 2, trace.height // 2)
-    if evidence.is_unwritten[:3].all():
-        return _never_written(trace)
+        return _discarded(trace, inquiry)
+    if never_written := _never_written(trace, inquiry):
+        return never_written
     if not _as_shown(pixels[..., 3]).any():
-        return _transparent(trace, evidence)
-    return _flat(trace, pixels[..., :3], evidence)
+        return _transparent(trace, inquiry)
+    return _flat(trace, pixels[..., :3], inquiry)
+
+
+def _reason(clause: str, origin: Origin) -> Reason:
+    return Reason(sentence(clause), origin)
 
 
 def _blaming(symptom: str, suspect: Suspect) -> Reason:
-    return Reason(sentence(f"{symptom}, most likely because {suspect.clause}"), suspect.origin)
+    return _reason(f"{symptom}, most likely because {suspect.clause}", suspect.origin)
 
 
 def _not_a_number(trace: Trace[Any], is_nan: NDArray[np.bool_]) -> Reason:
-    count = int(is_nan.sum())
-    y, x = np.argwhere(is_nan)[count // 2].tolist()
-    evidence = investigate(trace, x, y)
-    symptom = (
-        "every pixel is" if is_nan.all() else pixels_text(count) + (" are" if count > 1 else " is")
-    )
-    if evidence.nan is None:
-        maker = evidence.makers[int(np.isnan(trace.pixel(x, y).color).argmax())]
-        return Reason(
-            sentence(f"{symptom} NaN, from the value made{trace.lines.describe(maker)}"), maker
-        )
-    clause, origin = evidence.nan
+    struck = np.argwhere(is_nan.any(axis=2))
+    y, x = struck[len(struck) // 2].tolist()
+    inquiry, is_everywhere = Inquiry(trace, x, y), len(struck) == trace.width * trace.height
+    subject = "every pixel" if is_everywhere else pixels_text(len(struck))
+    symptom = f"{subject} {'are' if subject.endswith('s') else 'is'} NaN"
+    if inquiry.nan is None:
+        maker = inquiry.maker(int(is_nan[y, x].argmax())) or NOWHERE
+        return _reason(f"{symptom}: so is the value made{trace.lines.describe(maker)}", maker)
+    clause, origin, suspect = inquiry.nan
     # A NaN in just some pixels is not the fault of something that is the same for all.
-    if evidence.behind_nan and is_nan.all():
-        clause += f", most likely because {evidence.behind_nan.clause}"
-    return Reason(sentence(f"{symptom} NaN: {clause}"), origin)
+    if suspect and is_everywhere:
+        clause += f"; most likely {suspect.clause}"
+    return _reason(f"{symptom}: {clause}", origin)
 
 
-def _discarded(trace: Trace[Any]) -> Reason:
+def _discarded(trace: Trace[Any], inquiry: Inquiry) -> Reason:
     history = trace.history
-    changes = np.flatnonzero(np.diff(history.masks[:, Column.DISCARDED])) + 1
-    ops = [history.op(step - 1) for step in history.changes[changes]]
-    origin = next(
-        op.origin for op in ops if isinstance(op, MaskOp) and op.action is MaskAction.DISCARD
-    )
-    return Reason(
-        sentence(f"every pixel is thrown away by the `discard`{trace.lines.describe(origin)}"),
-        origin,
-    )
+    last_change = np.flatnonzero(np.diff(history.masks[:, Column.DISCARDED]))[-1] + 1
+    origin = history.op(history.changes[last_change] - 1).origin
+    symptom = f"every pixel is thrown away by `discard`{trace.lines.describe(origin)}"
+    suspect = inquiry.behind_branch
+    return _blaming(symptom, suspect) if suspect else _reason(symptom, origin)
 
 
-def _never_written(trace: Trace[Any]) -> Reason:
-    variables = [binding.variable for binding in trace.program.variables]
-    outputs = [
-        variable
-        for variable in variables
-        if variable.origin.is_written
-        and (variable.storage is Storage.OUTPUT or variable.storage is Storage.OUT)
-    ]
-    if not outputs:
-        last = trace.visits.of_picture[-1].statement.origin if trace.visits.of_picture else NOWHERE
-        return Reason(sentence(f"the colour is never written{trace.lines.describe(last)}"), last)
-    output = min(outputs, key=lambda variable: len(variable.origin.calls))
-    declared = trace.lines.describe(output.origin)
-    return Reason(
-        sentence(f"the colour `{output.name}`, declared{declared}, is never written"), output.origin
-    )
+def _never_written(trace: Trace[Any], inquiry: Inquiry) -> Reason | None:
+    variables = (binding.variable for binding in trace.program.variables)
+    outputs = [variable for variable in variables if variable.storage is Storage.OUTPUT]
+    if trace.context.analysis and not outputs:
+        entry = trace.context.analysis.ast.program.entry.origin
+        clause = f"`main`{trace.lines.describe(entry)} has no output"
+        return _reason(f"the colour is never written: {clause}", entry)
+    if any(map(inquiry.maker, range(3))):
+        return None
+    if inquiry.behind_branch:
+        return _blaming("the colour is never written", inquiry.behind_branch)
+    suspect = inquiry.suspect(_RGB)
+    holder = suspect.variable if suspect else next(iter(outputs), None)
+    if holder is None:
+        return _reason("the colour is never written", NOWHERE)
+    declared = trace.lines.describe(holder.origin)
+    name = f"`{holder.name}`" + (f", declared{declared}," if declared else "")
+    return _reason(f"the colour is never written: {name} gets no value", holder.origin)
 
 
-def _transparent(trace: Trace[Any], evidence: Evidence) -> Reason:
-    symptom, maker = "the picture is transparent", evidence.makers[3]
-    if evidence.is_unwritten[3]:
-        origin = evidence.makers[0]
-        clause = f"the colour made{trace.lines.describe(origin)} is given no alpha"
-        return Reason(sentence(f"{symptom}: {clause}, so that is zero"), origin)
-    if suspect := evidence.suspects[3]:
+def _transparent(trace: Trace[Any], inquiry: Inquiry) -> Reason:
+    symptom, maker = "the picture is transparent", inquiry.maker(3)
+    if maker is None:
+        maker = _colour_maker(inquiry)
+        clause = f"the colour made{trace.lines.describe(maker)} is given no alpha, so that is zero"
+    elif suspect := inquiry.suspect(_ALPHA) or inquiry.behind_branch:
         return _blaming(f"{symptom}, as its alpha is zero", suspect)
-    alpha = "zero" if (trace.pixels[..., 3] == 0).all() else "zero or below"
-    clause = f"the alpha that is set{trace.lines.describe(maker)} is {alpha}"
-    return Reason(sentence(f"{symptom}: {clause}"), maker)
+    else:
+        amount = "zero" if not trace.pixels[..., 3].any() else "at most zero, or nearly so"
+        clause = f"the alpha that is set{trace.lines.describe(maker)} is {amount}"
+    return _reason(f"{symptom}: {clause}", maker)
 
 
-def _flat(trace: Trace[Any], rgb: NDArray[Any], evidence: Evidence) -> Reason:
-    shown = _as_shown(rgb[0, 0])
+def _flat(trace: Trace[Any], rgb: NDArray[Any], inquiry: Inquiry) -> Reason:
+    shown, maker = _as_shown(rgb[0, 0]), _colour_maker(inquiry)
     colour = "black" if not shown.any() else "white" if (shown == 255).all() else "one colour"
-    symptom, maker = f"the picture is all {colour}", evidence.makers[0]
-    where = trace.lines.describe(maker)
+    symptom, where = f"the picture is all {colour}", trace.lines.describe(maker)
     if (rgb != rgb[0, 0]).any():
-        low, high = number_text(rgb.min()), number_text(rgb.max())
-        clause = f"the values made{where} run from {low} to {high}, and a screen shows 0 to 1"
-        return Reason(sentence(f"{symptom}: {clause}"), maker)
-    if suspect := max(filter(None, evidence.suspects[:3]), default=evidence.behind_branch):
+        span = f"from {rounded_text(rgb.min())} to {rounded_text(rgb.max())}"
+        clause = f"the values made{where} run {span}, while a screen shows 0 to 1 in 255 steps"
+    elif suspect := inquiry.suspect(_RGB) or inquiry.behind_branch:
         return _blaming(symptom, suspect)
-    numbers = ", ".join(map(number_text, rgb[0, 0]))
-    return Reason(sentence(f"{symptom}: every pixel is given ({numbers}){where}"), maker)
+    else:
+        clause = f"every pixel is given ({', '.join(map(rounded_text, rgb[0, 0]))}){where}"
+    return _reason(f"{symptom}: {clause}", maker)
+
+
+def _colour_maker(inquiry: Inquiry) -> Origin:
+    return next(filter(None, map(inquiry.maker, range(3))), NOWHERE)

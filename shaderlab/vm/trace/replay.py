@@ -17,6 +17,7 @@ from shaderlab.ops.numpy_backend import NUMPY
 from shaderlab.raster.program import Branch, Instruction
 from shaderlab.vm.frame import Tile
 from shaderlab.vm.interpreter import Interpreter
+from shaderlab.vm.trace.bitmaps import Mask
 from shaderlab.vm.trace.history import History
 
 _CHECKPOINT_BYTES, _MOST_CHECKPOINTS = 240_000_000, 128
@@ -26,6 +27,11 @@ _RUNGS = (1024, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1, 0)
 
 def quad_of(x: int, y: int) -> Tile:
     return Tile(x & ~1, y & ~1, 2, 2)
+
+
+def lane_of(x: int, y: int) -> Mask:
+    """Of the lanes of a pixel's quad, only its own."""
+    return np.arange(4).reshape(2, 2) == 2 * (y & 1) + (x & 1)
 
 
 class Checkpoints:

@@ -29,6 +29,7 @@ def _has_name(variable: Variable, sources: Sequence[SourceFile]) -> bool:
 class Scopes:
     def __init__(self, program: Program, sources: Sequence[SourceFile]) -> None:
         self._bindings = [*program.uniforms, *program.inputs, *program.variables]
+        self._holders: dict[Slots, list[Binding]] = {}
         named = [found for found in self._bindings if _has_name(found.variable, sources)]
         self.globals: Scope = {b.variable.name: b for b in named if not is_local(b)}
         self._locals: dict[tuple[CallSite, ...], list[Binding]] = defaultdict(list)
@@ -52,8 +53,13 @@ class Scopes:
 
         return self._visible(origin, lasts)
 
-    def holding(self, slot: Slots) -> Binding | None:
-        return next((found for found in self._bindings if found.slots.overlaps(slot)), None)
+    def holding(self, slot: Slots, user: Origin | None = None) -> Binding | None:
+        """Copies of one function may share slots, so it can matter which op is asking."""
+        if slot not in self._holders:
+            self._holders[slot] = [one for one in self._bindings if one.slots.overlaps(slot)]
+        found = self._holders[slot]
+        own = [binding for binding in found if user and binding.variable.origin.calls == user.calls]
+        return next(iter(own or found), None)
 
     def _visible(self, origin: Origin, is_here: Callable[[Span], bool]) -> Scope:
         scope = dict(self.globals)

@@ -171,8 +171,8 @@ class Trace(Generic[Picture]):
         Idle lanes are masked. What they hold is in the array's `.data`.
         """
         origin = self.scope_origin(step)
-        typed = self.values.at_step(expression, step, origin, self.replay.seek(step))
-        return self._image(typed, self.history.mask(step))
+        machine, active = self.replay.seek(step), self.history.mask(step)
+        return self._image(self.values.at_step(expression, step, origin, machine, active), active)
 
     def _image(self, typed: Typed, valid: Mask) -> MaskedArray:
         history = self.history

@@ -1,7 +1,7 @@
 """Where a shader did something for which GPUs promise nothing. We give one fixed result."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from shaderlab.ir.nodes import Alpha, Storage
 from shaderlab.ops.lanes import Lane, select, whole_quads
 from shaderlab.raster import program as raster
 from shaderlab.raster.program import SRC, Instruction, Program, Slots, Space
+from shaderlab.source import Origin
 from shaderlab.types import UINT
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.trace.findings import Finding, undefined_lanes
@@ -22,33 +23,38 @@ _UNREAD = 1 << 31
 """The tag of a variable without a value, plus its first slot. A read of it gives a smaller tag."""
 
 
+class _Fault(NamedTuple):
+    step: int
+    what: str
+    lanes: Any
+    origin: Origin
+
+
 def find_undefined(replay: Replay, lines: Lines, scopes: Scopes) -> list[Finding]:
     history = replay.history
     found: dict[object, Finding] = {}
-
-    def note(step: int, what: str, lanes: Any) -> None:
-        where = history.to_picture(np.broadcast_to(lanes, history.bitmaps.shape))
-        if where.any():
-            origin = history.op(step).origin
-            line, key = lines.describe(origin).strip(), (what, as_written(origin).span)
-            message = f"{line}, {what}" if line else what
-            if key not in found:
-                position = int(history.path[step])
-                found[key] = Finding(message, origin, position, step, np.zeros(where.shape, bool))
-            found[key].where[where] = True
-
-    unwritten = _Unwritten(replay.seek(0), scopes)
     with np.errstate(all="ignore"):
-        for step, op, machine in replay.walk():
-            for what, lanes in _faults(op, machine):
-                note(step, what, lanes & at_work(machine))
-            for read_at, what, lanes in unwritten.follow(step, op, machine):
-                note(read_at, what, lanes)
-            advance(machine, op)
-            if step == history.steps - 1:
-                for read_at, what, lanes in unwritten.in_colour(step, machine):
-                    note(read_at, what, lanes)
+        for step, what, lanes, origin in _all_faults(replay, scopes):
+            where = history.to_picture(np.broadcast_to(lanes, history.bitmaps.shape))
+            line, key = lines.describe(origin).strip(), (what, as_written(origin).span)
+            if key not in found and where.any():
+                message, position = f"{line}, {what}" if line else what, int(history.path[step])
+                found[key] = Finding(message, origin, position, step, where.copy())
+            elif key in found:
+                found[key].where[where] = True
     return sorted(found.values(), key=lambda finding: finding.step)
+
+
+def _all_faults(replay: Replay, scopes: Scopes) -> Iterator[_Fault]:
+    unwritten = _Unwritten(replay, scopes)
+    for step, op, machine in replay.walk():
+        for what, lanes in _faults(op, machine):
+            if lanes.any():
+                yield _Fault(step, what, lanes & at_work(machine), op.origin)
+        yield from unwritten.follow(step, op, machine)
+        advance(machine, op)
+        if step == replay.history.steps - 1:
+            yield from unwritten.in_colour(step, machine)
 
 
 def _faults(op: Instruction, machine: Interpreter) -> Iterator[tuple[str, Any]]:
@@ -86,17 +92,15 @@ class _Unwritten:
     only once its result is computed with, decides a branch or ends up in the picture.
     """
 
-    def __init__(self, machine: Interpreter, scopes: Scopes) -> None:
-        self._taint, self._scopes = Taint(machine), scopes
+    def __init__(self, replay: Replay, scopes: Scopes) -> None:
+        self._history, self._taint, self._scopes = replay.history, Taint(replay.seek(0)), scopes
         self._reads: list[tuple[int, int]] = [(0, 0)]
         """By tag: the step of a read, and the slot at which the variable starts."""
-        for variable, slots in machine.program.variables:
+        for variable, slots in replay.history.program.variables:
             if variable.storage in (Storage.OUTPUT, Storage.GLOBAL) and not variable.initializer:
                 self._taint.fill(slots, _UNREAD | slots.start)
 
-    def follow(
-        self, step: int, op: Instruction, machine: Interpreter
-    ) -> list[tuple[int, str, Any]]:
+    def follow(self, step: int, op: Instruction, machine: Interpreter) -> list[_Fault]:
         taint, written = self._taint, written_slots(op)
         used = used_slots(op)[-1:] if is_select(op) else used_slots(op)
         faults = (
@@ -110,11 +114,11 @@ class _Unwritten:
                 taint.write(slots, [self._read(step, source, lane) for lane in taint.read(slots)])
         elif not moved_slots(op) and not is_select(op) and taint.touches(written):
             taint.fill(written[0], 0)
-        if slots_ := machine.program.unwritten.get(machine.pc):
-            taint.fill(slots_, _UNREAD | slots_.start)
+        if declared := machine.program.unwritten.get(machine.pc):
+            taint.fill(declared, _UNREAD | declared.start)
         return faults
 
-    def in_colour(self, step: int, machine: Interpreter) -> list[tuple[int, str, Any]]:
+    def in_colour(self, step: int, machine: Interpreter) -> list[_Fault]:
         shown = 3 if machine.program.conventions.alpha is Alpha.IGNORED else 4
         drawn = ~machine.mask(raster.DISCARDED).data
         return self._blame(step, self._taint.read(SRC.part(0, shown)), drawn)
@@ -133,20 +137,20 @@ class _Unwritten:
             for n in {0, source.size - 1}
         )
 
-    def _blame(self, step: int, tags: list[Lane], lanes: Any) -> list[tuple[int, str, Any]]:
+    def _blame(self, step: int, tags: list[Lane], lanes: Any) -> list[_Fault]:
         worst, faults = highest(tags), []
         for number in [] if worst is CLEAN else np.unique(worst.data * lanes).tolist():
             if number:
-                read_at, slot = (
-                    (step, number - _UNREAD) if number >= _UNREAD else self._reads[number]
-                )
-                binding = self._scopes.holding(Slots(Space.VALUE, slot))
-                name = f"`{binding.variable.name}`" if binding else "a variable"
-                faults.append(
-                    (
-                        read_at,
-                        f"{name} is read before it is written",
-                        (worst.data == number) & lanes,
-                    )
-                )
+                at, slot = (step, number - _UNREAD) if number >= _UNREAD else self._reads[number]
+                faults.append(self._fault(at, slot, (worst.data == number) & lanes))
         return faults
+
+    def _fault(self, step: int, slot: int, lanes: Any) -> _Fault:
+        origin = self._history.op(step).origin
+        binding = self._scopes.holding(Slots(Space.VALUE, slot), origin)
+        assert binding, "only variables are tagged"
+        name, declared = binding.variable.name, binding.variable.origin
+        if not as_written(origin).is_written or origin == declared:
+            what = f"the colour `{name}` is declared, but some of it is never written"
+            return _Fault(step, what, lanes, declared)
+        return _Fault(step, f"`{name}` is read before it is written", lanes, origin)

@@ -41,14 +41,16 @@ class Values:
     def __init__(self, history: History, lines: Lines, scopes: Scopes, watches: Watches) -> None:
         self._history, self._lines, self._scopes, self._watches = history, lines, scopes, watches
 
-    def at_step(self, text: str, step: int, origin: Origin, machine: Interpreter) -> Typed:
+    def at_step(
+        self, text: str, step: int, origin: Origin, machine: Interpreter, wanted: Mask
+    ) -> Typed:
         """`machine` stands at that step, and `origin` says which names are in scope."""
         if temps := _TEMPS.fullmatch(_stripped(text)):
             return self._temps(int(temps[1]), int(temps[2] or temps[1]), step, machine)
         scope = self._scopes.at(origin)
         watch = self.watch(text, scope)
         lanes = [machine.read(binding.slots) for binding in watch.bindings(scope)]
-        return watch.evaluate(lanes, machine, machine.active)
+        return watch.evaluate(lanes, machine, NUMPY.lane(wanted))
 
     def watch(self, text: str, scope: Scope) -> Watch:
         text = _stripped(text)

@@ -1,0 +1,197 @@
+"""NaNs, undefined behaviour, and the reason for a picture that looks wrong."""
+
+import numpy as np
+import pytest
+
+import shaderlab
+from shaderlab.ir.nodes import Alpha
+from shaderlab.vm.trace import looks_wrong
+from tests.support.traces import traced
+
+Y, X = np.mgrid[3:-1:-1, 0:8]
+UV = "vec2(x, y) / 8.0"
+
+
+def test_the_first_nan_or_infinity_of_each_pixel():
+    trace = traced(
+        "float a = 1.0 / float(x);\nfloat b = sqrt(float(y) - 1.0);\no = vec4(a * b - a);"
+    )
+    first, second = trace.nans().findings
+    assert (
+        str(first)
+        == "`1.0 / float(x)` on line 4 makes an infinity, as it divides by zero, in 4 pixels."
+    )
+    np.testing.assert_array_equal(second.where, (Y == 0) & (X > 0))
+    assert trace.program.instructions[second.position].op.name == "sqrt"
+    np.testing.assert_array_equal(trace.nans().position == second.position, second.where)
+    np.testing.assert_array_equal(trace.nans("infinity").where, X == 0)
+    np.testing.assert_array_equal(trace.nans("nan").where, np.isnan(trace.pixels[..., 0]))
+    assert [finding.line for finding in trace.nans("nan").findings] == [5, 6, 6]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("o = vec4(normalize(vec2(x, y)), 0, 1);", "the vector's length is zero"),
+        ("o = vec4(exp(100.0 * float(x)));", "too large for a float"),
+        ("o = vec4(float(x) / float(y));", "divides"),
+        ("o = vec4(0.0 / 0.0);", "has a constant that is a NaN"),
+        ("o = vec4(1, 2, 1.0 / 0.0, 3);", "has a constant that is an infinity"),
+        ("o = vec4(u);", "`u`, read on line 4, is given a NaN"),
+    ],
+)
+def test_how_a_nan_is_explained(body, message):
+    assert message in str(traced(body, "uniform float u;", uniforms={"u": np.nan}).nans())
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "float v = float(x) - 4.0;\nif (v > 0.0) o = vec4(log(v));",
+        "float v = float(x) - 4.0;\no = vec4(v > 0.0 ? log(v) : 0.0);",
+        "if (x < 4) discard;\no = vec4(log(float(x - 3)));",
+        "int a[2] = int[](1, 2);\no = vec4(x < 2 && a[x] > 1);",
+        "bvec4 b = bvec4(true, false, true, true); ivec4 n = ivec4(-1, 2, -1, 3);\no = vec4(b) * vec4(n * x);",
+        "vec3 c; c.x = 1.0; vec3 d = c;\no = vec4(d.x);",
+        "float v; if (x > 2) v = 1.0;\no = vec4(x > 2 ? v : 0.0);",
+        "float v; fill(v);\no = vec4(v);",
+        "float a[8]; for (int i = 0; i <= x; i++) a[i] = 1.0;\no = vec4(a[x]);",
+        "o = vec4(0); if (x < 4) o.r = dFdx(float(x));",
+    ],
+)
+def test_idle_lanes_and_idle_values_are_no_trouble(body):
+    trace = traced(f"o = vec4(0); {body}", "void fill(out float v) { v = 1.0; }")
+    assert not trace.nans()
+    assert trace.undefined() == []
+
+
+@pytest.mark.parametrize(
+    ("body", "message", "where"),
+    [
+        (
+            "int a[3] = int[](1, 2, 3);\no = vec4(a[x - 1]);",
+            "an index is out of range",
+            (X < 1) | (X > 3),
+        ),
+        ("int a[2][4];\na[0][x] = 1; o = vec4(1);", "an index is out of range", X > 3),
+        ("o = vec4(1);\no[x] = 0.0;", "an index is out of range", X > 3),
+        ("\no = vec4(pow(float(x) - 1.5, 2.5));", "`pow` is given a negative base", X < 2),
+        ("\no = vec4(6 / x);", "an integer is divided by zero", X == 0),
+        ("float v; if (x > 2) v = 1.0;\no = vec4(v);", "`v` is read before it is written", X <= 2),
+        (
+            "float sum;\nsum += 1.0;\no = vec4(sum * sum);",
+            "`sum` is read before it is written",
+            X >= 0,
+        ),
+        ("bool b; o = vec4(1);\nif (b) o.r = 0.0;", "`b` is read before it is written", X >= 0),
+        ("float a[8]; a[y] = 1.0;\no = vec4(a[x]);", "`a` is read before it is written", X != Y),
+        ("\no = vec4(g);", "`g` is read before it is written", X >= 0),
+        (
+            "o = vec4(1); if (x < 3)\no.r = dFdx(float(x));",
+            "`dFdx` takes a derivative while",
+            X == 2,
+        ),
+        (
+            "o = vec4(1); if (x < 3)\no = texture(t, vec2(x, y));",
+            "a texture lookup takes a derivative",
+            X == 2,
+        ),
+    ],
+)
+def test_undefined_behaviour(body, message, where):
+    texture = shaderlab.Texture(np.zeros((4, 4, 4)), filter="mipmap")
+    (finding,) = traced(body, "float g; uniform sampler2D t;", textures={"t": texture}).undefined()
+    assert str(finding).startswith(f"On line 5, {message}")
+    assert finding.line == 5
+    np.testing.assert_array_equal(finding.where, where)
+
+
+def test_a_colour_that_some_pixels_never_write():
+    (finding,) = traced("if (x > 1) o = vec4(1);").undefined()
+    assert "`o`" in str(finding) and "never written" in str(finding)
+    np.testing.assert_array_equal(finding.where, X <= 1)
+
+
+@pytest.mark.parametrize(
+    ("body", "line", "message"),
+    [
+        (
+            f"vec2 q = {UV} + shift;\no = vec4(q * k, 0, 1);",
+            5,
+            "all black, most likely because the uniform `k`, read on line 5, is never set",
+        ),
+        ("o = vec4(0, 0, 0, 1);\nif (x < k) o = vec4(1);", 5, "the uniform `k`"),
+        ("if (x < k) o = vec4(1);", 4, "never written, most likely because the uniform `k`"),
+        (f"o = vec4({UV} * time, 0, 1);", 4, "the uniform `time`, read on line 4, is 0"),
+        ("o = vec4(tint, 1);", 4, "the input `tint`"),
+        (f"vec4 c = vec4({UV}, 0, 1);", 2, "The colour is never written: `o`"),
+        (f"o.rg = {UV};", 4, "is given no alpha"),
+        (
+            f"float a = 0.0;\no = vec4({UV}, 1, a);",
+            4,
+            "transparent: the alpha that is set on line 4 is zero",
+        ),
+        (f"o = vec4({UV}, 1, k);", 4, "alpha is zero, most likely because the uniform `k`"),
+        (
+            f"float h = 1 / 2;\no = vec4({UV} * h, 0, 1);",
+            4,
+            "`1 / 2` on line 4 divides whole numbers, and so is 0",
+        ),
+        (f"const float H = 1 / 2;\no = vec4({UV} * H, 0, 1);", 4, "`1 / 2` on line 4"),
+        (f"o = vec4({UV} * THIRD, 0, 1);", 2, "`1 / 3` on line 2"),
+        ("float unused = 1 / 2;\no = vec4(x / 100, y / 100, 0, 1);", 5, "/ 100` on line 5"),
+        (f"\no = texture(t, {UV}) * float(x + 1);", 5, "nothing is bound to `t`"),
+        (f"float v;\no = vec4({UV} * v, 0, 1);", 4, "`v`, declared on line 4, is read before"),
+        ("o = gl_FragCoord + 1.0;", 4, "all white: the values made on line 4 run from 1.0 to 8.5"),
+        ("o = vec4(1, 0, 0, 1);", 4, "every pixel is given (1.0, 0.0, 0.0) on line 4"),
+        ("if (x >= 0)\n discard;", 5, "thrown away by `discard` on line 5"),
+        (
+            "float unused = sqrt(-1.0 - x);\no = vec4(log(x - 2.5));",
+            5,
+            "12 pixels are NaN: `log(x - 2.5)`",
+        ),
+        (
+            "vec2 q = gl_FragCoord.xy / shift;\no = vec4(sin(q), 0, 1);",
+            4,
+            "divides by zero; most likely the uniform `shift`",
+        ),
+    ],
+)
+def test_the_reason(body, line, message):
+    head = "uniform float k, time; uniform vec2 shift; in vec3 tint; uniform sampler2D t; const float THIRD = 1 / 3;"
+    reason = traced(body, head).reason()
+    assert message in str(reason)
+    assert reason.line == line
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("void main() { vec4 c = vec4(1); }", "The colour is never written"),
+        ("void mainImage(out vec4 c, vec2 p) { vec2 q = p; }", "never written: `c`"),
+        (
+            "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel2, p); }",
+            "bound to `iChannel2`",
+        ),
+        ("uniform half k; half4 main(float2 p) { return half4(p * k, 0, 1); }", "uniform `k`"),
+        (
+            "uniform shader child; half4 main(float2 p) { return child.eval(p); }",
+            "bound to `child`",
+        ),
+        (
+            "float k; float4 main(float4 p : SV_Position) : SV_Target { return float4(p.xy * k, 0, 1); }",
+            "uniform `k`",
+        ),
+        ("float4 main() : SV_Target { float4 c; return c; }", "never written: `c`"),
+    ],
+)
+def test_the_reason_in_each_language(source, message):
+    assert message in str(shaderlab.compile(source).trace(4, 4).reason())
+
+
+def test_a_good_picture_needs_no_reason():
+    trace = traced(f"o = vec4({UV} + k, 0, 1);", "uniform float k;")
+    assert trace.reason() is None
+    clear = trace.pixels * [1, 1, 1, 0]
+    assert looks_wrong(clear) and not looks_wrong(clear, Alpha.IGNORED)
+    assert looks_wrong(np.full((2, 2, 4), 9, np.uint8))
