@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from shaderlab.shader import Image, Player, Shader
+from shaderlab.source import RenderError
 from shaderlab.views.page import snapshot_html
 from shaderlab.views.panes import stage_names, stage_of
 
@@ -30,8 +31,11 @@ def reason_for(player: Player, image: Image) -> str:
     if not looks_wrong(image):
         return ""
     is_finite = np.isfinite(image.pixels).all()  # A coarse trace could miss a lone NaN.
-    reason = player.trace(scale=scale_for(player, _REASON_PIXELS) if is_finite else 1).reason()
-    return str(reason or "")
+    try:
+        trace = player.trace(scale=scale_for(player, _REASON_PIXELS) if is_finite else 1)
+        return str(trace.reason() or "")
+    except RenderError:  # It is too heavy to trace, which is no fault of the picture.
+        return ""
 
 
 def enlarged(image: Image, size: tuple[int, int]) -> Image:
@@ -54,7 +58,8 @@ def bundle(
     # The source is in the cell above.
     names = [name for name in show if name in stage_names(shader) and name != "source"]
     html = snapshot_html(files, [stage_of(shader, name, optimized) for name in names], note)
-    return {"text/plain": repr(shader), "text/html": html} | {"image/png": png for png in files[:1]}
+    data = {"text/plain": repr(shader), "text/html": html}
+    return data | {"image/png": files[0]} if files else data
 
 
 def snapshot(

@@ -7,6 +7,7 @@ const UPLOAD = "\0upload";
 // Each maker gives `{ nodes, show(row) }`, and calls `set` with the parameter's new value.
 
 function sliders(row, set) {
+  let [min, max] = row.range;
   const parts = row.value.map((_, index) => {
     const label = row.value.length > 1 ? `${row.name}.${"xyzw"[index]}` : row.name;
     const change = ({ target }) => {
@@ -25,11 +26,12 @@ function sliders(row, set) {
   function show() {
     parts.forEach(({ slider, field }, index) => {
       const value = row.value[index];
-      const [min, max] = [Math.min(row.range[0], value), Math.max(row.range[1], value)];
+      if (!row.is_changed) [min, max] = row.range;
+      [min, max] = [Math.min(min, value), Math.max(max, value)]; // A typed number widens the range.
       Object.assign(slider, {
         min,
         max,
-        step: row.is_whole ? 1 : (row.range[1] - row.range[0]) / 200,
+        step: row.is_whole ? 1 : (max - min) / 200,
         value,
       });
       field.value = formatNumber(value);

@@ -129,7 +129,14 @@ export function coalesce(job) {
 export function mount(el, model) {
   const controller = new AbortController();
   const { signal } = controller;
-  const root = element("div.sl", { "data-lm-suppress-shortcuts": "true" });
+  const root = element("div.sl");
+  // The notebook would take our keys for its shortcuts. It keeps those that run and save.
+  const shareKeys = ({ key, shiftKey, ctrlKey, metaKey }) => {
+    const isNotebooks =
+      key === "Enter" ? shiftKey || ctrlKey || metaKey : key === "s" && (ctrlKey || metaKey);
+    root.toggleAttribute("data-lm-suppress-shortcuts", !isNotebooks);
+  };
+  window.addEventListener("keydown", shareKeys, { signal, capture: true });
   el.classList.add("sl-host");
   el.append(root);
   function watch(names, update) {

@@ -125,7 +125,7 @@ export class Gestures {
       this.#keys.add(event.keyCode);
       this.#tapped.add(event.keyCode);
       this.actions.input();
-    } else if (event.key in ARROWS || event.key === "Enter") {
+    } else if (event.key in ARROWS) {
       const sides = [viewport.width, viewport.height];
       const pixel = model.get("pixel");
       const move = (pixel && ARROWS[event.key]) || [0, 0];

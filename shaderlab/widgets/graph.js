@@ -1,6 +1,6 @@
 // The control-flow graph. Each `<text data-line>` of its SVG is a row of the content.
 
-import { button, clamp, element, mount, prose } from "./dom.js";
+import { button, clamp, commit, element, mount, prose, setPressed } from "./dom.js";
 import { heading } from "./heading.js";
 import { announce, listen, match, targetOf } from "./links.js";
 
@@ -30,11 +30,20 @@ function render({ model, el }) {
     announce("hover", content().files, target && { ...target, from: sheet });
   }
 
+  /** Marks rows and their blocks, which may have left those rows out. Gives the first marked. */
   function mark(name, rows) {
     const marked = texts.filter((text) =>
       text.classList.toggle(name, rows.has(Number(text.dataset.line))),
     );
-    return marked[0];
+    const blocks = [...sheet.querySelectorAll(".block")];
+    const starts = blocks.map((block) => Number(block.querySelector("[data-line]")?.dataset.line));
+    const holders = new Set(
+      [...rows].map((row) => Math.max(...starts.filter((start) => start <= row))),
+    );
+    const framed = blocks.filter((block, index) =>
+      block.classList.toggle(name, holders.has(starts[index])),
+    );
+    return marked[0] ?? framed[0];
   }
 
   function reveal(text) {
@@ -79,7 +88,15 @@ function render({ model, el }) {
     button("minus", "Zoom out", () => scale(0.8)),
     button("plus", "Zoom in", () => scale(1.25)),
   ];
-  view.root.append(heading(model, view, ...zooms), element("div.sl-body", {}, sheet), footer);
+  const whole = button("Whole blocks", "Show every line of each block", () =>
+    commit(model, { compact: !model.get("compact") }),
+  );
+  view.watch("compact", () => setPressed(whole, !model.get("compact")));
+  view.root.append(
+    heading(model, view, whole, ...zooms),
+    element("div.sl-body", {}, sheet),
+    footer,
+  );
   return view.dispose;
 }
 

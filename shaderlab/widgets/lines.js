@@ -232,6 +232,7 @@ export class Lines {
   }
 
   key(event) {
+    if (event.shiftKey || event.ctrlKey || event.metaKey) return;
     const { perPage, count } = this.rows;
     const moves = {
       ArrowUp: -1,

@@ -40,13 +40,13 @@ const width = (place) => place[2] - place[1];
 export function match(content, target) {
   const [file, , , line] = target.place;
   const spot = target.offset == null ? target.place : [file, target.offset, target.offset + 1];
+  const holds = target.isLine ? startsIn : covers;
   const near = new Set();
   let exact = new Set();
   let best = null;
   content.places.forEach((place, row) => {
     if (!place) return;
-    if ([place, ...content.related[row]].some((link) => startsIn(target.place, link)))
-      near.add(row);
+    if ([place, ...content.related[row]].some((link) => holds(target.place, link))) near.add(row);
     if (place[3] !== line || !covers(place, spot)) return;
     if (!best || width(place) < width(best)) [best, exact] = [place, new Set()];
     if (width(place) === width(best)) exact.add(row);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,7 +19,7 @@ from shaderlab.widgets.pane import Pane, script, style
 
 _FOLLOW_THE_SWITCH = ("ir", "cfg", "spirv", "raster")
 _FOLDING = ("ast", "ir")
-_HINT = "Point at a line to see what it does, where it came from, and which pixels ran it."
+_HINT = "Point at a line to see what it does and where it came from."
 _MOST_REASONS = 500
 _DIFF_STYLES = {"+": "added", "-": "removed"}
 
@@ -61,11 +62,13 @@ class Listing(Pane):
     def _content(self, lines: Sequence[Line]) -> dict[str, Any]:
         """Lines as `lines.js` takes them: one list for each of their properties."""
         texts = [line.text for line in lines]
+        if self.stage == "raster":  # Skia pads op names to 30 columns, which a pane cannot spare.
+            texts = [re.sub(r"^(\w+)  +", lambda name: f"{name[1]:22} ", text) for text in texts]
         explanations = {text: at for at, text in enumerate({line.explanation for line in lines})}
         return {
             "kind": self.stage,
             "title": TITLES[self.stage],
-            "summary": self._summary(lines),
+            "summary": self._summary(),
             "hint": _HINT if any(explanations) else "",
             "files": [places.file_number(file) for file in self.shader.sources],
             "names": {str(places.file_number(file)): file.name for file in self.shader.sources},
@@ -80,13 +83,12 @@ class Listing(Pane):
             "styles": {},
         }
 
-    def _summary(self, lines: Sequence[Line]) -> str:
+    def _summary(self) -> str:
         if self.stage == "source":
             return f"{self.shader.name} · {self.shader.language}"
-        size = f"{len(lines):,} lines"
         if self.stage in _FOLLOW_THE_SWITCH:
-            return f"{'optimised' if self.optimized else 'unoptimised'} · {size}"
-        return size
+            return "optimised" if self.optimized else "unoptimised"
+        return ""
 
     def snapshot(self) -> dict[str, Any]:
         return {"text/html": stage_html(self._stage())}
@@ -106,15 +108,18 @@ def folds(texts: Sequence[str]) -> dict[str, int]:
 
 
 class Graph(Listing):
-    """The control-flow graph."""
+    """The control-flow graph. While it is `compact`, long blocks leave out their middles."""
 
     _esm = script("graph.js")
 
+    compact = t.Bool(True).tag(sync=True)
+
     def __init__(self, shader: Shader, **traits: Any) -> None:
         super().__init__(shader, "cfg", **traits)
+        self.observe(self._update, "compact")
 
     def _describe(self, stage: Any) -> dict[str, Any]:
-        return super()._describe(stage) | {"svg": stage.svg()}
+        return super()._describe(stage) | {"svg": stage.svg(most_lines=4 if self.compact else None)}
 
 
 class PassStepper(Listing):

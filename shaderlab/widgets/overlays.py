@@ -16,7 +16,8 @@ from shaderlab.vm.trace import Trace
 
 Bytes = NDArray[np.uint8]
 
-_DIM = "#14161cd8"
+_DIM = "#3a3f4be8"  # A grey, so that it shows on a black picture too.
+_LIT = "#8cf0c8d0"  # The palette's colour for active lanes, made the brightest of the four.
 _ABSENT = "#3a3f4b"
 _RAMP = ("#440154", "#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#fde725")
 
@@ -44,6 +45,7 @@ class Overlay:
     def message(self) -> dict[str, Any]:
         legend = {"title": self.title, "swatches": self.swatches, "ramp": self.ramp}
         message: dict[str, Any] = {"legend": legend, "names": self.names}
+        message["has_values"] = self.values is not None
         if self.pixels is not None:
             height, width = self.pixels.shape[:2]
             message |= {"width": width, "height": height, "pixels": self.pixels}
@@ -59,6 +61,8 @@ def number_text(number: Any) -> str:
         return str(number).lower()
     if isinstance(number, int | np.integer):
         return str(number)
+    if 0.01 <= abs(number) < 10_000:
+        return str(round(float(number), 3 if abs(number) < 10 else 1)).removesuffix(".0")
     return "NaN" if np.isnan(number) else f"{number:.3g}"
 
 
@@ -120,7 +124,8 @@ def heat_map(
 
 def spotlight(executions: NDArray[Any], what: str) -> Overlay:
     ran = executions > 0
-    title = f"{what} ran in {share(ran)} {'pixels' if ran.size <= 1_000 else 'of the pixels'}"
+    some = f"{share(ran)} {'pixels' if ran.size <= 1_000 else 'of the pixels'}"
+    title = f"{what} ran in {'every pixel' if ran.all() else some if ran.any() else 'no pixel'}"
     if (most := executions.max()) > 1:
         least = executions[ran].min()
         title += f", {most if least == most else f'{least} to {most}'} times"
@@ -135,7 +140,7 @@ def _where(trace: Trace[Any], step: int) -> str:
 def _masks(trace: Trace[Any], focus: Focus) -> Overlay:
     masks = trace.masks(focus.step or 0)
     kinds = [
-        (masks.active, f"{palette.ACTIVE}b0", "active"),
+        (masks.active, _LIT, "active"),
         (~masks.ret, f"{palette.RETURN}e0", "returned"),
         (~masks.loop, f"{palette.LOOP}e0", "off by the loop mask"),
         (~masks.condition, f"{palette.CONDITION}e0", "off by the condition mask"),

@@ -25,9 +25,9 @@ class Pacer:
         self._seconds: deque[float] = deque(maxlen=3)
 
     def draw(self, time: float, **moment: Any) -> tuple[Image, int]:
-        """A frame, and its scale. The interpreter fills in while the JIT compiles."""
-        scale, engine = self.scale, "auto" if self.player.is_compiled() else "numpy"
-        image, seconds = self._timed(time, scale, engine=engine, **moment)
+        """A frame and its scale, from whichever engine gets there first."""
+        scale = self.scale
+        image, seconds = self._timed(time, scale, **moment)
         self._seconds.append(seconds)
         # One slow frame may be the machine's fault, so it takes a few to change the scale.
         if len(self._seconds) == self._seconds.maxlen:
@@ -53,7 +53,8 @@ class Pacer:
     def _timed(self, time: float, scale: int, **options: Any) -> tuple[Image, float]:
         began = perf_counter()
         image = self.player.draw(time, scale=scale, **options)
-        return image, perf_counter() - began
+        # Buffers are always drawn in full, so no scale would win their time back.
+        return image, perf_counter() - began - getattr(self.player, "buffer_seconds", 0)
 
     def _scale_within(self, budget: float, seconds: float) -> int:
         wanted = math.ceil(self.scale * math.sqrt(seconds / budget))

@@ -26,7 +26,7 @@ class PictureView {
   pointed = null;
   hovered = null;
   frame = null;
-  isBusy = false;
+  tracing = 0;
 
   constructor(model, view) {
     this.model = model;
@@ -43,21 +43,18 @@ class PictureView {
     view.watch("still", () => this.showStill());
     view.watch("notice", () => this.showNotice());
     view.watch("overlay playing step", () => this.showOverlay());
-    view.watch("revision", () => this.point(this.pointed));
+    view.watch("revision", () => this.playback.isHeld && this.point(this.pointed));
     listen(
       () => model.get("facts").files,
       view.signal,
-      ({ hover, pin }, kind) => {
-        const keepsPin = !this.playback.isPlaying && model.get("overlay") === "none";
-        if (kind !== "echo") this.point(hover ?? (keepsPin && kind === "pin" ? pin : null));
-      },
+      ({ hover }, kind) => kind === "hover" && this.point(hover),
     );
     view.signal.addEventListener("abort", () => clearTimeout(this.timer));
   }
 
   build(view) {
     const { model, viewport } = this;
-    this.state = element("div.sl-badge.sl-state");
+    this.state = element("div.sl-badge.sl-state", { hidden: true });
     this.readout = element("div.sl-badge.sl-readout.sl-code", { hidden: true });
     this.legend = element("div.sl-legend");
     this.pointerLegend = element("div.sl-badge.sl-spotlight", { hidden: true });
@@ -125,21 +122,27 @@ class PictureView {
     if (this.hovered && !this.playback.isMoving) this.readOut(this.hovered);
   }
 
-  async showInsight(answer) {
-    this.isBusy = true;
+  /** Waits for an answer that takes a trace. */
+  async traced(answer) {
+    this.tracing++;
     this.showState();
-    const insight = await answer;
-    this.isBusy = false;
+    const result = await answer;
+    this.tracing--;
+    this.showState();
+    return result;
+  }
+
+  async showInsight(answer) {
+    const insight = await this.traced(answer);
     this.insight = insight.legend ? insight : null;
     this.variable.offer(insight.names ?? []);
-    this.showState();
     this.showOverlay();
   }
 
   showState() {
     const isResting = this.playback.isResting && this.playback.isPlaying;
     const coarse = this.frame?.scale > 1 && `1/${this.frame.scale} resolution`;
-    const text = isResting ? "Resting: point here to play on" : this.isBusy ? "Tracing…" : coarse;
+    const text = isResting ? "Resting: point here to play on" : this.tracing ? "Tracing…" : coarse;
     this.state.textContent = text || "";
     this.state.hidden = !text;
   }
@@ -171,7 +174,11 @@ class PictureView {
 
   fetchValues = coalesce(async () => {
     const { viewport } = this;
-    const wanted = viewport.cellSize >= VALUES_FROM && !this.spotlight;
+    // A grid stays calm: the four channels show only once the user zooms in, or there is room.
+    const isAsked = this.insight
+      ? this.insight.has_values
+      : viewport.zoom > 1 || viewport.cellSize >= 3 * VALUES_FROM;
+    const wanted = isAsked && viewport.cellSize >= VALUES_FROM && !this.spotlight;
     if (!wanted && !viewport.values) return;
     const values = wanted && (await ask(this.model, "values", { bounds: viewport.bounds }));
     viewport.values = values.rows ? values : null;
@@ -211,10 +218,12 @@ class PictureView {
     const target = this.pointed;
     if (!target) return;
     this.playback.isHeld = true;
-    const answer = await ask(this.model, "spotlight", {
-      place: target.place,
-      op: target.op ?? null,
-    });
+    const answer = await this.traced(
+      ask(this.model, "spotlight", {
+        place: target.place,
+        op: target.op ?? null,
+      }),
+    );
     if (!this.pointed) return;
     this.spotlight = answer.legend ? answer : null;
     this.showOverlay();

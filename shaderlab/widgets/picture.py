@@ -54,7 +54,8 @@ class Picture(Pane):
     trace = t.Any(None)
     error = t.Instance(UserError, allow_none=True)
 
-    revision = t.Int(help="Rises whenever what the browser shows is out of date.").tag(sync=True)
+    revision = t.Int(help="Rises when the browser's frame is out of date.").tag(sync=True)
+    overlay_revision = t.Int(help="Rises when only its overlay or the trace is.").tag(sync=True)
     facts = t.Dict().tag(sync=True)
     still = t.Bytes(help="A PNG, which shows until the first frame comes.").tag(sync=True)
     notice = t.Dict(None, allow_none=True).tag(sync=True)
@@ -64,6 +65,8 @@ class Picture(Pane):
         self._drawn: tuple[Image, int] | None = None
         self._traces: dict[int, Trace[Image]] = {}
         self._overlay: Overlay | None = None
+        self._reason: str | None = None
+        self._keys: Sequence[int] = ()
         self._hover: Sequence[float] | None = None
         self._ticked = monotonic()
         self._was_playing = False
@@ -131,9 +134,9 @@ class Picture(Pane):
             self._outdate_picture()
 
     def _outdate_picture(self, _change: object = None) -> None:
-        self._drawn = self.error = None
-        self._ticked = monotonic()
-        self._outdate_trace()
+        self._drawn = self._overlay = self._reason = self.error = None
+        self._traces, self._ticked = {}, monotonic()
+        self.revision += 1
 
     def _outdate_trace(self, _change: object = None) -> None:
         self._traces = {}
@@ -141,7 +144,7 @@ class Picture(Pane):
 
     def _outdate_overlay(self, _change: object = None) -> None:
         self._overlay = None
-        self.revision += 1
+        self.overlay_revision += 1
 
     def _choose_overlay(self, _change: object = None) -> None:
         if self.overlay != "none":
@@ -153,7 +156,7 @@ class Picture(Pane):
             self.overlay, self.step, self.trace = "none", None, None
             self._outdate_picture()
         else:
-            self._outdate_overlay()
+            self.revision += 1  # The frame may be a coarse one.
 
     @property
     def is_moving(self) -> bool:
@@ -204,6 +207,8 @@ class Picture(Pane):
             make = OVERLAYS[self.overlay].make
             if make and self._overlay is None:
                 trace = self.current_trace()
+                if self.step is None and OVERLAYS[self.overlay].needs_step:
+                    self.step = next((stop.step for stop in trace.stops()), 0)
                 focus = overlays.Focus(self.step, self.line, self.variable, self.lanes)
                 self._overlay = make(trace, focus)
             return self._overlay
@@ -250,13 +255,14 @@ class Picture(Pane):
         keys: Sequence[int] = (),
     ) -> dict[str, Any]:
         """The next frame if it may `advance`, or else this one, coarse unless asked to `refine`."""
-        advance = advance and self.is_moving
+        if advance := advance and self.is_moving:
+            self.player.is_compiled()  # There will be many frames, so the JIT is to start now.
         elapsed = 0 if resume else min(monotonic() - self._ticked, _LONGEST_FRAME)
         with self.hold_sync():
-            self.time += elapsed if advance else 0
+            self.time = round(self.time + elapsed, 3) if advance else self.time
             self.mouse = tuple(mouse or self.mouse)
-            if hover != self._hover or keys or (self.playing and self.facts["uses_keyboard"]):
-                self._hover = hover
+            if (hover or self._hover, tuple(keys)) != (self._hover, self._keys):
+                self._hover, self._keys = hover or self._hover, tuple(keys)
                 self._outdate_picture()
         try:
             if self.error is None and refine:
@@ -289,15 +295,17 @@ class Picture(Pane):
 
     def answer_insight(self) -> dict[str, Any]:
         """What takes a trace: the reason for a wrong picture, and the overlay."""
+        if self._drawn and self._reason is None:
+            self._reason = snapshot.reason_for(self.player, self._drawn[0])
+        if self.error:
+            return {}
+        self.notice = {"text": self._reason or "", "is_error": False}
         try:
-            if self._drawn and not self._traces:
-                reason = snapshot.reason_for(self.player, self._drawn[0])
-                self.notice = {"text": reason, "is_error": False}
             if self.tracing and not self.is_moving:
                 self.current_trace()
             overlay = self.current_overlay()
         except UserError as error:
-            self._fail(error)
+            self.notice = {"text": str(error), "is_error": True}
             return {}
         return overlay.message() if overlay else {}
 

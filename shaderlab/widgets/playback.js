@@ -19,7 +19,7 @@ export class Playback {
   #wasMoving = false;
   #asked = -1; // The kernel's revision that we have asked for, or been given.
   #followUp = null;
-  #scheduled = 0;
+  #isDue = false;
   #lastAsked = 0;
   #lastTouched = performance.now();
   #shown = Promise.resolve();
@@ -43,6 +43,11 @@ export class Playback {
       });
     }
     watch("revision playing facts", () => this.wake());
+    watch("overlay_revision", () => {
+      this.#followUp ??= "insight";
+      this.#lastAsked = 0;
+      this.wake();
+    });
   }
 
   get isPlaying() {
@@ -65,8 +70,10 @@ export class Playback {
   }
 
   wake() {
-    this.#scheduled ||= requestAnimationFrame((now) => {
-      this.#scheduled = 0;
+    if (this.#isDue) return;
+    this.#isDue = true;
+    requestAnimationFrame((now) => {
+      this.#isDue = false;
       this.#tick(now);
     });
   }

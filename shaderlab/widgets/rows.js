@@ -7,7 +7,7 @@ const SPARE_ROWS = 8;
 
 export class Rows {
   count = 0;
-  #frame = 0;
+  #isDue = false;
 
   /** `make(position)` gives the element of a row. */
   constructor(make, signal) {
@@ -52,8 +52,10 @@ export class Rows {
   }
 
   drawSoon() {
-    this.#frame ||= requestAnimationFrame(() => {
-      this.#frame = 0;
+    if (this.#isDue) return;
+    this.#isDue = true;
+    requestAnimationFrame(() => {
+      this.#isDue = false;
       this.draw();
     });
   }

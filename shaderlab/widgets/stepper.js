@@ -5,8 +5,8 @@ import { ask, button, coalesce, commit, element, mount, setOptions } from "./dom
 const NOTCHES = 1000; // The slider's length until a trace tells the true one.
 const UNITS = [
   ["op", "by op"],
-  ["line", "by line, loops folded"],
-  ["iteration", "by line, every iteration"],
+  ["line", "by line"],
+  ["iteration", "by iteration"],
 ];
 
 function render({ model, el }) {
@@ -24,6 +24,7 @@ function render({ model, el }) {
   });
   const unit = element("select.sl-select", {
     "aria-label": "Step by",
+    title: "By line, loops are folded. By iteration, every visit to every line is a step.",
     onchange: () => commit(model, { by: unit.value }),
   });
   const count = element("span.sl-muted");
@@ -35,16 +36,8 @@ function render({ model, el }) {
   ];
   root.classList.add("sl-card", "sl-stepper");
   root.append(
-    element(
-      "div.sl-bar",
-      {},
-      element("span.sl-title", {}, "Step"),
-      unit,
-      element("span.sl-spacer"),
-      count,
-    ),
-    element("div.sl-bar", {}, back, slider, forward),
-    text,
+    element("div.sl-bar", {}, back, slider, forward, unit),
+    element("div.sl-step-line", {}, text, count),
   );
   watch("by", () => setOptions(unit, UNITS, model.get("by")));
   watch("position", () => {

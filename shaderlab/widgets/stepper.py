@@ -56,7 +56,7 @@ class Stepper(Pane):
                 label += f" · visit {stop.iteration + 1:,} of {stop.iterations:,}"
         else:
             text = " ".join(self._texts[self.picture.trace.position(index)].split())
-            label = f"step {index:,} of {len(self._steps):,}"
+            label = f"step {index:,} of {len(self._steps) - 1:,}"
         self.position = {"index": index, "count": len(self._steps), "label": label, "text": text}
 
     def go_to(self, line: int | str, iteration: int = 0, file: str | None = None) -> None:

@@ -1,6 +1,6 @@
 // The workbench's top bar: which panes show, which program, and the view as code.
 
-import { ask, button, commit, element, icon, mount, setPressed } from "./dom.js";
+import { ask, button, clamp, commit, element, icon, mount, setPressed } from "./dom.js";
 
 function render({ model, el }) {
   const { root, watch, dispose } = mount(el, model);
@@ -32,20 +32,27 @@ function render({ model, el }) {
   const grid = button("Grid", "A few large pixels, with their lane groups outlined", () =>
     commit(model, { grid: !model.get("grid") }),
   );
-  const code = element("textarea.sl-input.sl-code.sl-view-code", {
+  const hide = () => popover.toggleAttribute("hidden", true);
+  const code = element("textarea.sl-input.sl-code", {
     readonly: true,
-    hidden: true,
     "aria-label": "This view as code",
-    onblur: () => {
-      code.hidden = true;
-    },
+    onblur: hide,
+    onkeydown: (event) => event.key === "Escape" && copy.focus(),
   });
+  const advice = element("span.sl-muted");
+  const popover = element("div.sl-card.sl-view-code", { hidden: true }, advice, code);
   const copy = button("copy", "Copy this view as code", async () => {
-    code.value = (await ask(model, "code")).code;
-    code.hidden = false;
+    const answer = await ask(model, "code");
+    code.value = answer.code ?? answer.error;
+    code.rows = clamp(code.value.split("\n").length, 2, 12);
+    advice.textContent = "Copy this into a cell to open the view again.";
+    popover.hidden = false;
     code.focus();
     code.select();
-    await navigator.clipboard?.writeText(code.value).catch(() => {}); // It is selected in any case.
+    // Browsers keep the clipboard from a page that is not served over HTTPS or loopback.
+    await navigator.clipboard?.writeText(code.value).then(() => {
+      advice.textContent = "Copied. Paste it into a cell to open this view again.";
+    }, console.warn);
   });
   const tools = [
     optimized,
@@ -56,7 +63,7 @@ function render({ model, el }) {
   ];
   root.append(
     element("div.sl-bar.sl-toolbar", {}, stages, element("span.sl-tools", {}, tools)),
-    code,
+    popover,
   );
 
   watch("stages", () => {

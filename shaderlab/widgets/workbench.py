@@ -135,7 +135,9 @@ class Workbench(Composite):
                 stage_pane(self.shader, stage, optimized=self.optimized)
             )
             pane.observe(self._choose_line, "line")
-        return self._panes[stage]
+        pane = self._panes[stage]  # While it was hidden, it kept its old lines.
+        pane.shader, pane.optimized = self.shader, self.optimized
+        return pane
 
     @property
     def stepper(self) -> Stepper:
@@ -189,9 +191,6 @@ class Workbench(Composite):
     def _arrange(self, _change: object = None) -> None:
         available = stage_names(self.shader)
         stages = [name for name in available if name in self.show]
-        for name in stages:  # A hidden pane keeps its old lines until it is shown again.
-            pane = self.pane(name)
-            pane.shader, pane.optimized = self.shader, self.optimized
         steps = "stepper" in self.show or "raster" in stages
         debugs = "debugger" in self.show
         with self.toolbar.hold_sync():
@@ -202,11 +201,12 @@ class Workbench(Composite):
         self.children = [self.toolbar, self._middle, *([self.debugger] if debugs else [])]
         if not debugs:
             self.picture.pixel = None
+            if self._debugger:
+                self._debugger.show(None, None, 0)
         if not (steps or debugs):
             self.picture.step = None
             if OVERLAYS[self.picture.overlay].needs_step:
                 self.picture.overlay = "none"
-        self.picture.tracing = debugs or self.picture.step is not None
         self._mark_step()
 
     def _switch_grid(self, change: Any) -> None:
@@ -233,6 +233,7 @@ class Workbench(Composite):
 
     def _mark_step(self, _change: object = None) -> None:
         picture, current = self.picture, None
+        picture.tracing = "debugger" in self.show or picture.step is not None
         if picture.trace is not None and picture.step is not None:
             step = min(picture.step, picture.trace.steps - 1)
             place = places.place_of(picture.trace.origin(step))

@@ -1,0 +1,437 @@
+"""The workbench in real JupyterLab. Each test waits for conditions, never for fixed times."""
+
+import re
+
+import numpy as np
+import PIL.Image
+import pytest
+
+import shaderlab
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+SETUP = """import shaderlab
+from shaderlab.widgets import lifetime
+def bench():
+    return [w for _, ws in lifetime._by_cell.values() for w in ws if hasattr(w, "toolbar")][-1]
+"""
+
+# Pixel x goes round the loop x / 4 times. The lines are numbered as in the cell.
+BARS = """%%shader bars --size 16x8 {}
+uniform float gain;
+float twice(float v) {{ return v + v; }}  // </script><b>bold</b>
+void mainImage(out vec4 color, in vec2 p) {{
+    float n = 0.0;
+    for (int i = 0; i < int(p.x) / 4; i++) {{
+        n += 0.25;
+    }}
+    if (p.y < 2.0) {{
+        n = twice(n) * 0.5;
+    }}
+    color = vec4(n, gain, fract(iTime * 0.01), 1.0);
+}}"""
+
+LIT, LOOP, DIM = (140, 240, 200), (0, 114, 178), (58, 63, 75)
+
+
+class Bench:
+    """The output of a cell."""
+
+    def __init__(self, notebook, index=1):
+        self.notebook, self.page, self.root = notebook, notebook.page, notebook.output(index)
+        self.viewport = self.root.locator(".sl-viewport").first
+
+    def pixels(self, canvas="sl-pixels"):
+        script = """(c) => c.hidden ? [] :
+            [c.height, c.width, ...c.getContext("2d").getImageData(0, 0, c.width, c.height).data]"""
+        numbers = self.root.locator(f"canvas.{canvas}").first.evaluate(script)
+        return np.reshape(numbers[2:], (*numbers[:2], 4)) if numbers else np.zeros((0, 0, 4))
+
+    def wait_for(self, expected, where=np.s_[...], canvas="sl-pixels", tolerance=0):
+        def is_shown():
+            pixels = self.pixels(canvas)
+            try:
+                return pixels.size and np.abs(pixels[where] - expected).max() <= tolerance
+            except (ValueError, IndexError):  # It still has another size.
+                return False
+
+        self.notebook.wait_until(is_shown)
+
+    def click(self, name):
+        self.root.get_by_role("button", name=name, exact=True).first.click()
+
+    def field(self, label):
+        return self.root.get_by_label(label, exact=True).first
+
+    def pane(self, stage):
+        return self.root.locator(f"[data-stage={stage}]")
+
+    def row(self, stage, text):
+        return self.pane(stage).locator(".sl-row", has_text=text).first
+
+    def spot(self, x, y, size=(16, 8)):
+        """The middle of a pixel, counted from the bottom left."""
+        box = self.viewport.bounding_box()
+        return {
+            "x": (x + 0.5) / size[0] * box["width"],
+            "y": (1 - (y + 0.5) / size[1]) * box["height"],
+        }
+
+    def frames(self):
+        return int(self.root.locator(".sl-picture").first.get_attribute("data-frames") or 0)
+
+    def wait_for_frames(self, count=3):
+        goal = self.frames() + count
+        self.notebook.wait_until(lambda: self.frames() >= goal)
+
+    def wait_until_still(self):
+        """Until thirty of the browser's frames and a trip to the kernel bring no new picture."""
+
+        def is_still():
+            before = self.frames()
+            self.page.evaluate(
+                "async () => { for (let i = 30; i--; ) await new Promise(requestAnimationFrame); }"
+            )
+            self.notebook.evaluate("0")
+            return self.frames() == before
+
+        self.notebook.wait_until(is_still)
+
+    def wait_for_kernel(self, expression, value):
+        self.notebook.wait_until(lambda: self.notebook.evaluate(expression) == value)
+
+
+@pytest.fixture(scope="module")
+def tab(lab):
+    with lab.notebook(width=1500, height=1400) as tab:
+        tab.open(SETUP, "", "")
+        tab.run(0)
+        yield tab
+
+
+@pytest.fixture
+def show(tab):
+    """Runs a text in a cell that has no workbench to carry over."""
+
+    def run(text, index=1):
+        tab.edit(index, text)
+        tab.run(index)
+        return Bench(tab, index)
+
+    yield run
+    tab.page.mouse.move(0, 0)
+    tab.page.evaluate("jupyterapp.commands.execute('notebook:clear-all-cell-outputs')")
+    tab.evaluate("[w.close() for _, ws in lifetime._by_cell.values() for w in ws]")
+    errors, tab.errors[:] = list(tab.errors), []
+    assert not errors
+
+
+def bars(gain=0.0, time=0.0):
+    shader = shaderlab.compile(BARS.format("").partition("\n")[2])
+    return shader.render(16, 8, time, {"gain": gain}).rgba8()
+
+
+def test_it_plays_pauses_and_scrubs_while_other_cells_run(show, tab):
+    bench = show(BARS.format("--set gain=0.5"))
+    bench.wait_for(bars(0.5)[..., :2], np.s_[..., :2])
+    bench.wait_for_frames()
+    assert tab.evaluate("bench().picture.time") > 0
+    expect(show("print(6 * 7)", 2).root).to_contain_text("42")
+    bench.wait_for_frames()
+    bench.click("Pause")
+    bench.wait_until_still()
+    bench.field("Time").fill("8")
+    bench.wait_for(bars(0.5, time=8))
+    bench.click("Back to the start")
+    bench.wait_for(bars(0.5))
+    expect(bench.row("source", "twice")).to_contain_text("// </script><b>bold</b>")
+
+
+def test_nothing_is_drawn_that_nobody_sees(show, tab):
+    bench = show(BARS.format(""))
+    bench.wait_for_frames()
+    bench.root.evaluate("(node) => { node.style.display = 'none'; }")
+    bench.wait_until_still()
+    bench.root.evaluate("(node) => { node.style.display = ''; }")
+    bench.wait_for_frames()
+    tab.evaluate("setattr(bench().picture, 'rest_after', 0.2)")
+    expect(bench.root).to_contain_text("Resting")
+    bench.wait_until_still()
+    tab.evaluate("setattr(bench().picture, 'rest_after', 100)")
+    bench.viewport.hover()
+    bench.wait_for_frames()
+    bench = show(BARS.format("").replace("iTime", "0.0"))
+    bench.wait_for(bars())
+    bench.wait_until_still()
+    expect(bench.field("Time")).to_be_hidden()
+
+
+def test_controls_set_uniforms_inputs_and_textures(show, tmp_path):
+    bench = show("""%%shader --size 4x4
+uniform float level; uniform vec3 tint; uniform bool textured; uniform sampler2D photo;
+in float opacity;
+void main() {
+    gl_FragColor = vec4(textured ? texture(photo, vec2(0.5)).rgb : tint * level, 1.0 - opacity);
+}""")
+    bench.field("level").fill("1")
+    bench.field("tint").fill("#ff8000")
+    bench.wait_for((255, 128, 0, 255))
+    bench.field("textured").check()
+    bench.wait_for((0, 0, 0, 255))
+    PIL.Image.new("RGB", (2, 2), (10, 200, 30)).save(tmp_path / "my photo.png")
+    bench.root.locator("input[type=file]").set_input_files(tmp_path / "my photo.png")
+    bench.wait_for((10, 200, 30, 255))
+    bench.field("photo").select_option("noise")
+    bench.wait_for_kernel("bench().picture.values.get('photo') == 'noise'", True)
+    bench.field("opacity").fill("1")
+    bench.wait_for(0, np.s_[..., 3])
+    expect(bench.viewport).to_have_css("background-image", re.compile("conic-gradient"))
+    bench.click("Reset opacity")
+    bench.wait_for(255, np.s_[..., 3])
+
+
+def test_the_shader_gets_the_mouse_and_keys(show, tab):
+    bench = show("""%%shader --size 16x8 --set iChannel0="keyboard"
+void mainImage(out vec4 color, in vec2 p) {
+    color = vec4(floor(iMouse.x) / 255.0, iMouse.z > 0.0, texelFetch(iChannel0, ivec2(65, 0), 0).r, 1);
+}""")
+    bench.viewport.hover(position=bench.spot(2, 2))
+    tab.page.mouse.down()
+    bench.viewport.hover(position=bench.spot(11, 5))
+    bench.wait_for((11, 255, 0, 255))
+    tab.page.mouse.up()
+    bench.wait_for((11, 0, 0, 255))
+    tab.page.keyboard.down("a")  # In the notebook, this would insert a cell.
+    bench.wait_for((11, 0, 255, 255))
+    tab.page.keyboard.up("a")
+    bench.wait_for((11, 0, 0, 255))
+    expect(tab.page.locator(".jp-Notebook .jp-Cell")).to_have_count(3)
+
+
+def test_zooming_shows_the_values_of_pixels(show):
+    bench = show(BARS.format("--paused").replace("16x8", "160x80"))
+    bench.viewport.hover(position=bench.spot(9, 70, (160, 80)))
+    expect(bench.root.locator(".sl-readout")).to_have_text("(9, 70) 0.5 0 0 1")
+    bench.viewport.focus()
+    for _ in range(4):
+        bench.page.keyboard.press("+")
+    expect(bench.viewport).to_have_attribute("data-values", re.compile("[1-9]"))
+
+
+def test_overlays_have_legends(show):
+    bench = show(BARS.format(""))
+    legend = bench.root.locator(".sl-legend")
+    bench.field("Overlay").select_option("variable")
+    bench.field("Variable or expression").fill("n * 4.0")
+    bench.page.keyboard.press("Enter")
+    expect(legend).to_have_text("n * 4.0 after line 1203")
+    bench.wait_for((253, 231, 37, 255), np.s_[:, 12:], "sl-overlay")
+    bench.field("Overlay").select_option("cost")
+    expect(legend).to_contain_text("Ops that each pixel runs")
+    bench.wait_for((68, 1, 84, 255), np.s_[:6, :4], "sl-overlay")
+    bench.field("Overlay").select_option("utilization")
+    bench.field("Lane group").select_option("8×1")
+    expect(legend).to_contain_text("groups of 8×1")
+
+
+def test_a_wrong_picture_comes_with_its_reason(show):
+    bench = show("%%shader\nvoid main() {\n gl_FragColor = vec4(vec3(1/2), 1);\n}")
+    expect(bench.root.get_by_role("status")).to_contain_text(re.compile("1/2.*line 3|line 3.*1/2"))
+    bench = show(
+        "%%shader --size 16x8\nvoid mainImage(out vec4 c, vec2 p) {\n c = vec4(sqrt(p.x - 4.0) + iTime);\n}"
+    )
+    expect(bench.root.get_by_role("status")).to_contain_text("NaN")
+    bench.field("Overlay").select_option("nans")
+    bench.wait_for((255, 0, 255, 255), np.s_[:, :4], "sl-overlay")
+
+
+def test_pointing_lights_up_other_stages_and_pixels(show, tab):
+    bench = show(BARS.format(""))
+    for title, stage, text in [
+        ("Tokens", "tokens", "0.25"),
+        ("Preprocessed", "preprocessed", "n += 0.25"),
+        ("Tree", "ast", "Constant 0.25"),
+        ("IR", "ir", "0.25"),
+        ("SPIR-V", "spirv", "OpFAdd"),
+        ("Raster", "raster", "0.25"),
+    ]:
+        bench.click(title)
+        expect(bench.pane(stage)).to_be_visible()
+        expect(bench.root.locator(".sl-stage")).to_have_count(2)
+        bench.row("source", "n += 0.25").get_by_text("0.25").hover()
+        expect(bench.pane(stage).locator(".sl-near", has_text=text).first).to_be_visible()
+    bench.row("raster", "0.25").hover()
+    expect(bench.pane("source").locator(".sl-near")).to_contain_text("n += 0.25")
+    expect(bench.pane("raster").locator(".sl-explanation")).to_contain_text("Adds")
+    expect(bench.root.locator(".sl-spotlight")).to_contain_text("96 of 128 pixels, 1 to 3 times")
+    bench.wait_for(DIM, np.s_[:, :4, :3], "sl-overlay", tolerance=2)
+    bench.wait_for(0, np.s_[:, 4:], "sl-overlay")
+    tab.page.mouse.move(0, 0)
+    bench.wait_for_frames()
+
+
+def test_the_tree_graph_passes_and_switch(show):
+    bench = show(BARS.format("--paused --show ast,cfg"))
+    expect(bench.row("ast", "Parameter in v")).to_be_visible()
+    bench.row("ast", "Function twice").locator(".sl-fold").click()
+    expect(bench.row("ast", "Parameter in v")).to_be_hidden()
+    expect(bench.pane("cfg").locator(".edge.back")).to_have_count(1)
+    bench.row("ast", "Function twice").hover()
+    expect(bench.pane("cfg").locator(".block.sl-near")).to_have_count(1)
+    expect(bench.pane("cfg")).to_contain_text("unoptimised")
+    bench.root.get_by_role("switch", name="Optimised").check()
+    expect(bench.pane("cfg")).not_to_contain_text("twice")
+    bench.click("Passes")
+    expect(bench.pane("passes").locator(".sl-removed").first).to_be_visible()
+    expect(bench.pane("passes").locator(".sl-reasons")).to_contain_text("twice")
+    bench.field("Pass").select_option("2")
+    expect(bench.pane("passes").locator(".sl-purpose")).to_contain_text("SSA")
+
+
+def test_the_slider_shows_the_active_lanes(show, tab):
+    bench = show(BARS.format("--show source,raster"))
+    bench.field("Step").fill("500")
+    expect(bench.root.locator(".sl-legend")).to_contain_text("active")
+    step = tab.evaluate("bench().picture.trace.find(7, 1)")
+    bench.field("Step").fill(str(step))
+    bench.wait_for(LOOP, np.s_[:, :8, :3], "sl-overlay", tolerance=2)
+    bench.wait_for(LIT, np.s_[:, 8:, :3], "sl-overlay", tolerance=2)
+    expect(bench.pane("source").locator(".sl-current")).to_contain_text("n += 0.25")
+    expect(bench.pane("raster").locator(".sl-current")).to_have_count(1)
+
+
+def test_a_lecture_position_opens_again_from_its_code(show, tab):
+    bench = show(BARS.format("--paused").replace("16x8", "64x32"))
+    bench.click("Grid")
+    bench.wait_for(bars())
+    expect(bench.field("Lane group")).to_be_visible()
+    bench.click("Step")
+    for line in (5, 6, 7):
+        bench.click("Step forward")
+        expect(bench.root.locator(".sl-stepper")).to_contain_text(f"line {line}")
+    bench.click("Copy this view as code")
+    expect(bench.root).to_contain_text("Copied")
+    again = show(tab.page.evaluate("navigator.clipboard.readText()"), 2)
+    again.viewport.scroll_into_view_if_needed()
+    again.wait_for(LIT, np.s_[:, 4:, :3], "sl-overlay", tolerance=2)
+    expect(again.pane("source").locator(".sl-current")).to_contain_text("n += 0.25")
+
+
+def test_a_click_debugs_a_pixel_and_a_rerun_keeps_everything(show, tab):
+    bench = show(BARS.format("--show source,ir"))
+    bench.field("gain").fill("1")
+    bench.wait_for_frames()
+    bench.viewport.click(position=bench.spot(9, 5))
+    expect(bench.root).to_contain_text("Pixel (9, 5)")
+    bench.row("source", "n += 0.25").locator(".sl-gutter").click()
+    bench.wait_for_kernel("[b['line'] for b in bench().debugger.breakpoints]", [7])
+    tab.evaluate("bench().debugger.answer_move('run')")
+    expect(bench.pane("source").locator(".sl-current")).to_contain_text("n += 0.25")
+    time = tab.evaluate("bench().picture.time")
+
+    bench = show(BARS.format("--show source,ir").replace("n += 0.25", "n += nothing"))
+    expect(bench.root).to_contain_text("7 |         n += nothing;")
+    expect(bench.root).not_to_contain_text("Traceback")
+    bench = show(BARS.format("--show source,ir").replace("0.25", "0.125"))
+    bench.wait_for((96, 255), np.s_[:, 12:, :2])
+    expect(bench.root).to_contain_text("Pixel (9, 5)")
+    expect(bench.pane("ir")).to_be_visible()
+    assert tab.evaluate("[bench().picture.time, bench().picture.playing]") == [time, False]
+
+
+def test_it_works_by_keyboard(show, tab):
+    bench = show(BARS.format("--show source,ir"))
+    bench.viewport.focus()
+    tab.page.keyboard.press("Space")
+    bench.wait_for_kernel("bench().picture.playing", False)
+    for key in ("ArrowUp", "ArrowRight", "ArrowUp"):
+        tab.page.keyboard.press(key)
+    expect(bench.root).to_contain_text("Pixel (9, 4)")
+    bench.pane("source").get_by_role("listbox").focus()
+    for _ in range(6):
+        tab.page.keyboard.press("ArrowDown")
+    expect(bench.pane("ir").locator(".sl-near", has_text="0.25").first).to_be_visible()
+    prompt = tab.cell(1).locator(".jp-InputPrompt")
+    before = prompt.inner_text()
+    tab.page.keyboard.press("Control+Enter")
+    expect(prompt).not_to_have_text(before)
+
+
+def test_an_endless_loop_stops_the_playback(show, tab):
+    bench = show("""%%shader --size 8x8
+uniform float stride;
+void mainImage(out vec4 color, in vec2 p) {
+    float x = 0.0;
+    while (x < p.x) x += 1.0 - stride;
+    color = vec4(x / 8.0, iTime, 0, 1);
+}""")
+    bench.wait_for_frames()
+    bench.field("stride").fill("1")
+    expect(bench.root.locator(".sl-notice .sl-error")).to_contain_text("line 5")
+    assert tab.evaluate("bench().picture.playing") is False
+    bench.field("stride").fill("0")
+    expect(bench.root.locator(".sl-notice")).to_be_empty()
+
+
+def test_reruns_leave_no_comms_open(show, tab):
+    count = "len(get_ipython().kernel.comm_manager.comms)"
+    for text in (BARS.format("--show source,raster"), "shaderlab.Workbench(bars, pixel=(1, 1))"):
+        show(text)
+        before = tab.evaluate(count)
+        tab.run(*[1] * 5)
+        assert tab.evaluate(count) == before
+
+
+def test_parts_link_in_a_layout_of_ones_own(show):
+    show(BARS.format("--quiet"))
+    bench = show("""import ipywidgets as w
+from shaderlab.widgets import Controls, Listing, Picture
+picture, controls = Picture(bars, size=(16, 8), playing=False), Controls(bars)
+w.link((controls, "values"), (picture, "values"))
+w.VBox([picture, controls, Listing(bars), Listing(bars, "ast")])""")
+    bench.field("gain").fill("1")
+    bench.wait_for(bars(1.0))
+    bench.row("ast", "Function twice").hover()
+    expect(bench.pane("source").locator(".sl-near")).to_contain_text("float twice")
+
+
+def test_a_long_listing_has_elements_only_for_what_is_in_sight(show):
+    bench = show("""text = "void main() {}" + "".join(f"\\n// row {n}" for n in range(20_000))
+shaderlab.widgets.Listing(shaderlab.compile(text))""")
+    bench.pane("source").get_by_role("listbox").press("End")
+    expect(bench.row("source", "row 19999")).to_be_in_viewport()
+    assert bench.root.locator(".sl-row").count() < 60
+
+
+def test_compare_shows_the_difference_and_cost(show):
+    show(BARS.format("--quiet"))
+    bench = show("""other = shaderlab.compile(bars.source.replace("* 0.5", "* 0.0"), name="other")
+shaderlab.compare(bars, other, size=(16, 8))""")
+    bench.wait_for(bars())
+    expect(bench.root.locator(".sl-difference")).to_contain_text("Pixels that differ: 24 of 128")
+    expect(bench.root.locator(".sl-costs")).to_contain_text("Utilisation")
+
+
+def test_the_editor_colours_shader_cells(show, tab):
+    def colour(text):
+        span = tab.cell(2).locator(".cm-line span", has_text=text).first
+        return span.evaluate("(node) => getComputedStyle(node).color")
+
+    tab.edit(2, "# remark\nimport os")
+    remark, keyword = colour("remark"), colour("import")
+    tab.edit(2, "%%shader\nuniform float x; // note")
+    assert (colour("// note"), colour("uniform")) == (remark, keyword)
+
+
+def test_it_fits_a_narrow_dark_notebook_7_and_needs_no_network(lab):
+    with lab.notebook(app="notebook", theme="dark", width=800) as tab:
+        requests = []
+        tab.page.on("request", lambda request: requests.append(request.url))
+        tab.open(SETUP, BARS.format("--paused --show source,raster,debugger"))
+        tab.run(0, 1)
+        bench = Bench(tab)
+        bench.wait_for(bars())
+        expect(bench.pane("raster")).to_have_css("background-color", "rgb(24, 26, 32)")
+        overflow = "(node) => node.scrollWidth - node.clientWidth"
+        assert bench.root.locator(".sl-workbench").evaluate(overflow) == 0
+        assert all(url.startswith((lab.url, "blob:", "data:")) for url in requests)
