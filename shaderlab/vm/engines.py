@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,11 +16,10 @@ from shaderlab.raster.program import Program
 from shaderlab.source import RenderError
 from shaderlab.vm import threads, tiles
 from shaderlab.vm.frame import Frame
+from shaderlab.vm.jit import kernels
+from shaderlab.vm.jit.launch import launch
 from shaderlab.vm.job import Job
 from shaderlab.vm.loops import DEFAULT_TIMEOUT, backward_branches
-
-if TYPE_CHECKING:
-    from shaderlab.vm.jit.kernels import Compilation
 
 ENGINES = ("auto", "numpy", "jit")
 
@@ -59,16 +58,12 @@ def is_compiled(program: Program, frame: Frame, as_bytes: bool = True) -> bool:
     return has_jit() and _compilation(program, frame, as_bytes).kernel.done()
 
 
-def _compilation(program: Program, frame: Frame, as_bytes: bool) -> Compilation:
-    from shaderlab.vm.jit import kernels
-
+def _compilation(program: Program, frame: Frame, as_bytes: bool) -> kernels.Compilation:
     _interpreted_seconds[program] = float("inf")
     return kernels.request(program, kernels.variant_for(frame, as_bytes))
 
 
 def _run_compiled(job: Job, first_row: int = 0) -> None:
-    from shaderlab.vm.jit.launch import launch
-
     kernel = _compilation(job.program, job.frame, job.picture.dtype == np.uint8).kernel
     while not kernel.done():  # On Windows, Ctrl-C cannot end a wait that has no time limit.
         with suppress(TimeoutError):

@@ -96,8 +96,8 @@ class _Printer:
             node.name = f"%{node.data}" if node.kind is Kind.GIVEN else f"%v{number}"
             if node.varying or node.kind is Kind.STORE:
                 self.spread.update(node.args)
-            if node.kind is Kind.GATHER:
-                self.memories.add(node.data[0])
+            if node.kind in (Kind.GATHER, Kind.PAIR):
+                self.memories.add(node.data)
             elif node.kind is Kind.GIVEN and node.data.startswith("length"):
                 self.memories.add(int(node.data.removeprefix("length")))
 
@@ -209,56 +209,34 @@ class _Printer:
         value = self.typed(node.args[0])
         self.lines.append(f"{node.name} = shufflevector {value}, {value}, {picks}")
 
-    def _gather_words(self, name: str, memory: str, indices: str) -> None:
-        self.lines += [
-            f"{name}.at = getelementptr i32, ptr {memory}, {indices}",
-            f"{name} = call {self.words} @llvm.masked.gather.v{self.lanes}i32.v{self.lanes}p0("
-            f"{self.pointers} {name}.at, i32 4, {self.mask} {_literal(BOOL, TRUE, self.lanes)},"
-            f" {self.words} poison)",
-        ]
-
-    def _load_record(self, name: str, memory: str, count: int, index: str) -> None:
-        self.lines += [
-            f"{name}.at = getelementptr [{count} x i32], ptr {memory}, {index}",
-            f"{name} = load {_type('i32', count)}, ptr {name}.at, align 4",
-        ]
+    def _read(self, name: str, element: str, memory: str, index: str, scattered: bool) -> None:
+        """One element of a memory; or with a vector of indices, one for each lane."""
+        self.lines.append(f"{name}.at = getelementptr {element}, ptr {memory}, {index}")
+        if not scattered:
+            self.lines.append(f"{name} = load {element}, ptr {name}.at, align 4")
+            return
+        type, everywhere = _type(element, self.lanes), _literal(BOOL, TRUE, self.lanes)
+        self.lines.append(
+            f"{name} = call {type} @llvm.masked.gather.v{self.lanes}{element}.v{self.lanes}p0("
+            f"{self.pointers} {name}.at, i32 4, {self.mask} {everywhere}, {type} poison)"
+        )
 
     def _gather(self, node: Node) -> None:
-        name, memory, count = node.name, f"%memory{node.data[0]}", node.data[1]
-        index = self.typed(node.args[0], node.varying)
-        if not node.varying:
-            self._load_record(name, memory, count, index)
-        elif count == 1:
-            self._gather_words(name, memory, index)
-        else:
-            # One wide load for each lane beats `count` gathers. `_word` sorts the words out.
-            parts = [f"{name}.{lane}" for lane in range(self.lanes)]
-            for lane, part in enumerate(parts):
-                self.lines.append(f"{part}.index = extractelement {index}, i32 {lane}")
-                self._load_record(part, memory, count, f"i32 {part}.index")
-            self._concatenate(name, parts, "i32", count)
-
-    def _concatenate(self, name: str, parts: list[str], element: str, size: int) -> None:
-        while len(parts) > 1:
-            type, picks = _type(element, size), _indices(range(2 * size))
-            pairs = list(zip(parts[::2], parts[1::2], strict=True))
-            parts = [f"{name}.{size}.{n}" for n in range(len(pairs))] if len(pairs) > 1 else [name]
-            for part, (a, b) in zip(parts, pairs, strict=True):
-                self.lines.append(f"{part} = shufflevector {type} {a}, {type} {b}, {picks}")
-            size *= 2
+        element, index = "i64" if node.kind is Kind.PAIR else "i32", node.args[0]
+        memory = f"%memory{node.data}"
+        self._read(node.name, element, memory, self.typed(index, node.varying), node.varying)
 
     def _word(self, node: Node) -> None:
-        (words,), word = node.args, node.data
-        count = words.data[1]
+        name, lanes = node.name, self.lanes if node.varying else 1
+        both = _type("i32", 2 * lanes)
+        self.lines.append(
+            f"{name}.both = bitcast {_type('i64', lanes)} {node.args[0].name} to {both}"
+        )
         if node.varying:
-            type = _type("i32", count * self.lanes)
-            picks = _indices(range(word, count * self.lanes, count))
-            self.lines.append(
-                f"{node.name} = shufflevector {type} {words.name}, {type} poison, {picks}"
-            )
+            picks = _indices(range(node.data, 2 * lanes, 2))
+            self.lines.append(f"{name} = shufflevector {both} {name}.both, {both} poison, {picks}")
         else:
-            type = _type("i32", count)
-            self.lines.append(f"{node.name} = extractelement {type} {words.name}, i32 {word}")
+            self.lines.append(f"{name} = extractelement {both} {name}.both, i32 {node.data}")
 
     def _scratch_indices(self, node: Node) -> str:
         row, name = self.typed(node.args[0]), node.name
@@ -270,9 +248,9 @@ class _Printer:
 
     def _load(self, node: Node) -> None:
         if node.args[0].varying:
-            self._gather_words(node.name, "%scratch", self._scratch_indices(node))
+            self._read(node.name, "i32", "%scratch", self._scratch_indices(node), True)
         else:
-            self._load_record(node.name, "%scratch", self.lanes, self.typed(node.args[0], False))
+            self._read(node.name, self.words, "%scratch", self.typed(node.args[0], False), False)
 
     def _store(self, node: Node) -> None:
         name, (row, value, mask) = node.name, node.args
@@ -284,7 +262,7 @@ class _Printer:
                 f"{self.typed(value)}, {self.pointers} {name}.at, i32 4, {self.typed(mask)})",
             ]
             return
-        self._load_record(name, "%scratch", self.lanes, self.typed(row, False))
+        self._read(name, self.words, "%scratch", self.typed(row, False), False)
         self.lines += [
             f"{name}.new = select {self.typed(mask)}, {self.typed(value)}, {self.words} {name}",
             f"store {self.words} {name}.new, ptr {name}.at, align 4",
@@ -304,14 +282,18 @@ class _Printer:
             return ""
         self.lines = []
         element, count = _ELEMENTS[results[0].scalar], len(results)
-        parts = [self.use(result, True) for result in results]
-        self._concatenate("%channels", parts, element, self.lanes)
-        channels = f"{_type(element, count * self.lanes)} {'%channels' if count > 1 else parts[0]}"
+        halves = [self.typed(results[0])] * 2
+        if count > 1:
+            joined = _indices(range(2 * self.lanes))
+            for n, name in enumerate(("%red.green", "%blue.alpha")):
+                first, second = map(self.typed, results[2 * n : 2 * n + 2])
+                self.lines.append(f"{name} = shufflevector {first}, {second}, {joined}")
+                halves[n] = f"{_type(element, 2 * self.lanes)} {name}"
         for y in range(self.height):
             lanes = range(y * self.width, (y + 1) * self.width)
             picks = _indices(n * self.lanes + lane for lane in lanes for n in range(count))
             self.lines += [
-                f"%row{y} = shufflevector {channels}, {channels}, {picks}",
+                f"%row{y} = shufflevector {halves[0]}, {halves[1]}, {picks}",
                 f"%row{y}.offset = mul i64 %to.stride, {y}",
                 f"%row{y}.at = getelementptr i8, ptr %to, i64 %row{y}.offset",
                 f"store {_type(element, count * self.width)} %row{y}, ptr %row{y}.at, align 1",
@@ -325,10 +307,12 @@ class _Printer:
             for name in FLOAT_INTRINSICS
             for type, suffix in (("float", "f32"), (_type("float", lanes), f"v{lanes}f32"))
         ]
-        suffix = f"v{lanes}i32.v{lanes}p0"
+        for element in ("i32", "i64"):
+            type, gather = _type(element, lanes), f"llvm.masked.gather.v{lanes}{element}.v{lanes}p0"
+            lines.append(f"declare {type} @{gather}({pointers}, i32, {mask}, {type})")
+        scatter = f"llvm.masked.scatter.v{lanes}i32.v{lanes}p0"
         lines += [
-            f"declare {words} @llvm.masked.gather.{suffix}({pointers}, i32, {mask}, {words})",
-            f"declare void @llvm.masked.scatter.{suffix}({words}, {pointers}, i32, {mask})",
+            f"declare void @{scatter}({words}, {pointers}, i32, {mask})",
             "declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)",
         ]
         return "\n".join(lines)
@@ -338,6 +322,7 @@ _SPECIAL: dict[Primitive | Kind, Callable[[_Printer, Node], None]] = {
     Kind.GIVEN: _Printer._given,
     Kind.ANY: _Printer._any,
     Kind.GATHER: _Printer._gather,
+    Kind.PAIR: _Printer._gather,
     Kind.WORD: _Printer._word,
     Kind.LOAD: _Printer._load,
     Kind.STORE: _Printer._store,

@@ -24,7 +24,7 @@ from shaderlab.vm.jit.symbolic import Variant
 if TYPE_CHECKING:
     from shaderlab.vm.jit.native import MachineCode
 
-_GROUPS = {(8, 8): 2800, (8, 4): 5000}
+_GROUPS = {(8, 8): 1800, (8, 4): 4000}
 """Shapes, and the most vector instructions that each may lead to before we take a smaller one."""
 
 

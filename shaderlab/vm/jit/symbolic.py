@@ -39,13 +39,19 @@ class GraphMemory:
         self.length = graph.pinned(Kind.GIVEN, UINT, (), f"length{number}", graph.setup)
 
     def gather(self, index: Lane, count: int = 1) -> list[Lane]:
-        return self.gather_inside(index.bitcast(UINT).min(self.length / count - 1), count)
+        index = index.bitcast(UINT).min(self.length / count - 1)
+        if count % 2:
+            return [self.word(index * count + n) for n in range(count)]
+        # A gather takes as long for 64 bits a lane as for 32.
+        pairs = [self._read(Kind.PAIR, index * (count // 2) + n) for n in range(count // 2)]
+        return [self.graph.pure(Kind.WORD, UINT, (pair,), n) for pair in pairs for n in (0, 1)]
 
-    def gather_inside(self, index: Lane, count: int = 1) -> list[Lane]:
-        words = self.graph.pure(Kind.GATHER, UINT, (cast(Node, index),), (self.number, count))
-        if count == 1:
-            return [words]
-        return [self.graph.pure(Kind.WORD, UINT, (words,), word) for word in range(count)]
+    def word(self, index: Lane) -> Lane:
+        """At an index that is known to be in range."""
+        return self._read(Kind.GATHER, index)
+
+    def _read(self, kind: Kind, index: Lane) -> Node:
+        return self.graph.pure(kind, UINT, (cast(Node, index),), self.number)
 
 
 class SymbolicMachine(Machine):
@@ -79,7 +85,7 @@ class SymbolicMachine(Machine):
         words = (
             self.graph.constant(UINT, n) for n in range(self.program.sizes.get(Space.UNIFORM, 0))
         )
-        uniforms = [self.constants[Space.UNIFORM].gather_inside(word)[0] for word in words]
+        uniforms = [self.constants[Space.UNIFORM].word(word) for word in words]
         scale = self._given("scale", FLOAT)
         x, y = ((at.convert(FLOAT) + 0.5) * scale for at in (column, row))
         self.enter(x, y, uniforms, inputs)
@@ -135,7 +141,7 @@ class SymbolicMachine(Machine):
         if cast(Node, offset).kind is Kind.CONSTANT:
             return self.read(source.part(offset.data, count))
         if memory := self.constants.get(source.space):
-            return [memory.gather_inside(offset + (source.start + n))[0] for n in range(count)]
+            return [memory.word(offset + (source.start + n)) for n in range(count)]
         if source.size - count < _FEW:
             return self.read_among(source, offset, count, range(source.size - count + 1))
         if source.space is Space.VALUE:
