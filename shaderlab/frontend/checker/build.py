@@ -17,6 +17,7 @@ from shaderlab.types import (
     Scalar,
     Type,
     Vector,
+    member_count,
     member_type,
     scalar_of,
     slot_scalars,
@@ -46,29 +47,29 @@ def moved(value: Expression, origin: Origin) -> Expression:
     return replace(value, origin=origin)
 
 
-def _literals(args: Sequence[Expression]) -> list[Literal] | None:
+def literals(args: Sequence[Expression]) -> list[Literal] | None:
     """The arguments, if all of them are constant."""
-    literals = []
+    found = []
     for arg in args:
         if not isinstance(arg, Literal):
             return None
-        literals.append(arg)
-    return literals
+        found.append(arg)
+    return found
 
 
 def operation(op: Op, type: Type, args: Sequence[Expression], origin: Origin) -> Expression:
-    literals = _literals(args)
-    if literals is None or op.reach is Reach.QUAD:
+    known = literals(args)
+    if known is None or op.reach is Reach.QUAD:
         return tree.Operation(type, origin, op, tuple(args))
     if op.reach is Reach.VALUE:
-        operands = [Constant(full_precision(arg.type), arg.bits) for arg in literals]
+        operands = [Constant(full_precision(arg.type), arg.bits) for arg in known]
         return Literal(type, origin, _evaluate(op, *operands).bits)
-    scalars = [full_precision(scalar_of(arg.type)) for arg in literals]
+    scalars = [full_precision(scalar_of(arg.type)) for arg in known]
     bits: list[int] = []
     for slot in range(type.slots):
         operands = [
             Constant(scalar, (arg.bits[slot % len(arg.bits)],))
-            for scalar, arg in zip(scalars, literals, strict=True)
+            for scalar, arg in zip(scalars, known, strict=True)
         ]
         bits += _evaluate(op, *operands).bits
     return Literal(type, origin, tuple(bits))
@@ -101,10 +102,10 @@ def construct(
     type: Type, args: Sequence[Expression], origin: Origin, picks: Iterable[int] = ()
 ) -> Expression:
     picks = tuple(picks)
-    literals = _literals(args)
-    if literals is None:
+    known = literals(args)
+    if known is None:
         return tree.Construct(type, origin, tuple(args), picks)
-    bits = [word for arg in literals for word in arg.bits]
+    bits = [word for arg in known for word in arg.bits]
     if picks:
         bits = [
             bits[pick] if pick >= 0 else to_bits(scalar, pick == tree.ONE)
@@ -160,16 +161,16 @@ def equal(left: Expression, right: Expression, negated: bool, origin: Origin) ->
 
 
 def logical(is_and: bool, operands: Sequence[Expression], origin: Origin) -> Expression:
-    literals = _literals(operands)
-    if literals is None:
+    known = literals(operands)
+    if known is None:
         return tree.Logical(BOOL, origin, is_and, tuple(operands))
-    return literal(BOOL, (all if is_and else any)(map(number, literals)), origin)
+    return literal(BOOL, (all if is_and else any)(map(number, known)), origin)
 
 
 def conditional(
     type: Type, arms: Sequence[tuple[Expression, Expression]], otherwise: Expression, origin: Origin
 ) -> Expression:
-    parts = _literals([*(part for arm in arms for part in arm), otherwise])
+    parts = literals([*(part for arm in arms for part in arm), otherwise])
     if parts is None:
         return tree.Conditional(type, origin, tuple(arms), otherwise)
     chosen = next(
@@ -192,6 +193,12 @@ def reuse(cx: Context, value: Expression) -> tuple[Expression, Expression]:
         return value, value
     kept = cx.temporary(value.type, value.origin)
     return assign(kept, value, value.origin), kept
+
+
+def members(cx: Context, value: Expression) -> list[Expression]:
+    """All the members of a value, which must then be used in this order."""
+    first, again = reuse(cx, value)
+    return [member(again if n else first, n, value.origin) for n in range(member_count(value.type))]
 
 
 def parts_of(expression: Expression) -> Sequence[Expression]:

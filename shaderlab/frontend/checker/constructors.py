@@ -35,6 +35,8 @@ def construct(cx: Context, type: Type, args: Sequence[Expression], origin: Origi
         raise cx.error(message, origin, hint="declare a variable, with its values in braces")
     if isinstance(type, Array):
         cx.require(Feature.ARRAY_VALUES, origin, "give each element its value in turn")
+        if len(args) == 1 and args[0].type != type and conversions.cost(cx, args[0], type):
+            return build.copy(args[0], type, origin)  # SkSL's cast between `half` and `float`
     return from_members(cx, type, args, origin)
 
 
@@ -149,11 +151,7 @@ def _assemble(cx: Context, type: Type, items: deque[Expression], origin: Origin)
             return conversions.coerce(items.popleft(), type)
         if not isinstance(type, Scalar) and have.slots <= type.slots:
             break
-        first, again = build.reuse(cx, items.popleft())
-        members = [
-            build.member(again if n else first, n, origin) for n in range(member_count(have))
-        ]
-        items.extendleft(reversed(members))
+        items.extendleft(reversed(build.members(cx, items.popleft())))
     members = [
         _assemble(cx, member_type(type, n), items, origin) for n in range(member_count(type))
     ]

@@ -60,6 +60,7 @@ class Feature(enum.Enum):
     BODY_HIDES_PARAMETERS = "separate scope for the body of a function"
     COMPONENTWISE_OPERATORS = "`*`, `%`, `!` and comparisons on each component of anything"
     FLAT_INITIALIZERS = "constructors and lists that only count scalars"
+    FOLDED_CHOICES = "`?:` that is just its chosen side when the test is constant"
     MATRIX_SWIZZLES = "matrix members such as `_m01`"
     RESHAPING = "implicit splats and truncation"
     SPARE_COMPONENTS = "constructors that drop what is left of their last argument"

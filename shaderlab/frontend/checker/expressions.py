@@ -124,6 +124,8 @@ def _name(cx: Context, node: syntax.Name) -> Expression:
 def _integer(cx: Context, node: syntax.Integer) -> Expression:
     if node.suffix not in ("", "u"):
         raise cx.error("shaderlab has no 64-bit integers", node.origin, hint="drop the suffix")
+    if node.value >= 2**32 and Feature.ADAPTIVE_LITERALS in cx.features and not node.suffix:
+        return _float(cx, syntax.Float(node.origin, node.value, ""))  # Only a float can hold it.
     if node.value >= 2**32:
         hint = "for a float, add a decimal point" if node.is_decimal else None
         raise cx.error(f"{node.value} does not fit in 32 bits", node.origin, hint=hint)
@@ -190,7 +192,10 @@ def _comma(cx: Context, node: syntax.Comma) -> Expression:
     parts = each(cx, node.operands)
     for part in parts:
         operators.whole_value(cx, part.type, part.origin)
-    return build.comma(parts, node.origin)
+    result = build.comma(parts, node.origin)
+    if parts[-1] in cx.adaptive:
+        cx.adaptive.add(result)
+    return result
 
 
 def _index(cx: Context, node: syntax.Index) -> Expression:

@@ -83,6 +83,12 @@ def no_entry(cx: Context, name: str, example: str, *notes: Note) -> AbandonedErr
     return cx.error(message, origin, *notes, hint=hint or f"write `{example}`")
 
 
+def interface(cx: Context, variable: Variable) -> Expression:
+    """Declares an input, output or uniform that only the wrapper names."""
+    cx.globals.append(tree.Declarator(variable, None, variable.origin))
+    return tree.Name(variable.type, NOWHERE, variable)
+
+
 def start_wrapper(cx: Context) -> None:
     """What is built from here on is part of the `main` that `finish_wrapper` returns."""
     cx.body = Body(Signature("main", (), (), VOID))

@@ -1,4 +1,4 @@
-"""Declarations of variables, one by one or in a block, and of other names that are not functions."""
+"""Declarations of variables, blocks and typedefs: of all names but those of functions."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -45,7 +45,9 @@ def declare(cx: Context, node: syntax.Variables, block: Storage | None = None) -
     if node.declarators:
         qualifiers.check_precision(cx, words, element, node.type.origin)
     default = Storage.LOCAL if cx.body else cx.dialect.global_storage
-    storage = block or words.global_storage or default
+    storage = words.global_storage or block or default
+    if block and storage not in (block, Storage.GLOBAL):
+        cx.error(f"a block of {block.value}s cannot hold {storage.value}s", node.origin)
 
     declared = []
     for declarator in node.declarators:

@@ -5,7 +5,9 @@ from functools import cache
 from shaderlab.frontend.checker import Dialect
 from shaderlab.frontend.dialects.glsl import Glsl
 from shaderlab.frontend.dialects.glsl_versions import Version
+from shaderlab.frontend.dialects.hlsl import Hlsl
 from shaderlab.frontend.dialects.shadertoy import Shadertoy
+from shaderlab.frontend.dialects.sksl import Level, sksl_at
 
 __all__ = ["dialect_for"]
 
@@ -13,6 +15,11 @@ __all__ = ["dialect_for"]
 @cache
 def dialect_for(language: str, version: int | None = None, profile: str = "") -> Dialect:
     """`version` and `profile` are what follows `#version`, if there is one."""
-    if language == "shadertoy":
-        return Shadertoy()
-    return Glsl(version and Version(version, is_es=profile == "es" or version == 100))
+    match language:
+        case "shadertoy":
+            return Shadertoy()
+        case "sksl":
+            return sksl_at(Level.ES3 if version == 300 else Level.ES2)
+        case "hlsl":
+            return Hlsl()
+    return Glsl(Version(version, is_es=profile == "es" or version == 100) if version else None)

@@ -1,6 +1,6 @@
 """Makes built-in functions out of the table of ops, so that a new op needs no entry here."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import product
 
@@ -40,6 +40,12 @@ def only(function: BuiltinFunction, keep: Callable[[Types], bool]) -> BuiltinFun
 
 def of_floats(function: BuiltinFunction) -> BuiltinFunction:
     return only(function, lambda types: all(scalar_of(type) is FLOAT for type in types))
+
+
+def without_integers(functions: Mapping[str, BuiltinFunction]) -> dict[str, BuiltinFunction]:
+    """As they were before GLSL 1.30, when these took only floats."""
+    names = ("abs", "sign", "min", "max", "clamp", "mix")
+    return {**functions, **{name: of_floats(functions[name]) for name in names}}
 
 
 def _overload(op: Op, types: Types, result: Type) -> Overload:

@@ -19,7 +19,13 @@ from shaderlab.frontend.checker.qualifiers import PRECISIONS, Qualifiers
 from shaderlab.frontend.checker.shapes import INTEGERS, innermost, scalar_in
 from shaderlab.frontend.dialects import glsl_advice, glsl_textures
 from shaderlab.frontend.dialects import glsl_versions as since
-from shaderlab.frontend.dialects.builtins import GLSL_FAMILY, VECTORS, gather, of_floats, only
+from shaderlab.frontend.dialects.builtins import (
+    GLSL_FAMILY,
+    VECTORS,
+    gather,
+    only,
+    without_integers,
+)
 from shaderlab.frontend.dialects.glsl_versions import ALWAYS, Since, Version
 from shaderlab.frontend.dialects.library import from_library
 from shaderlab.frontend.dialects.textures import SAMPLERS
@@ -156,9 +162,7 @@ def _features(version: Version) -> frozenset[Feature]:
 def _functions(version: Version) -> dict[str, BuiltinFunction]:
     known = {k: v for k, v in _FUNCTIONS.items() if version.has(since.FUNCTIONS.get(k, ALWAYS))}
     if not version.has(since.FULL_INTEGERS):
-        known |= {
-            name: of_floats(known[name]) for name in ("abs", "sign", "min", "max", "clamp", "mix")
-        }
+        known = without_integers(known)
     elif not version.has(since.INTEGER_MIX):
         known["mix"] = only(known["mix"], lambda types: scalar_of(types[0]) is FLOAT)
     return known

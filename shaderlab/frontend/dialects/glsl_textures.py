@@ -73,10 +73,9 @@ def _gather_apart(cx: Context, args: Sequence[Expression], origin: Origin) -> Ex
 
 
 def _level_queries() -> Iterable[Overload]:
-    coordinates = {Dimension.FLAT: VEC2, Dimension.LAYERS: VEC2, Dimension.VOLUME: VEC3}
     for sampler in SAMPLERS:
-        if sampler.dimension in coordinates:
-            yield Overload((sampler, coordinates[sampler.dimension]), _query_level)
+        if at := textures.LEVEL_COORDINATES.get(sampler.dimension):
+            yield Overload((sampler, at), _query_level)
 
 
 def _scattered_gathers() -> Iterable[Overload]:

@@ -1,6 +1,6 @@
 """Shadertoy: GLSL ES 3.00, with its uniforms declared and a `main` that calls `mainImage`."""
 
-from shaderlab.frontend import syntax, tree
+from shaderlab.frontend import syntax
 from shaderlab.frontend.checker import build, functions
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.dialect import Advice, Dialect, Feature
@@ -77,10 +77,9 @@ class Shadertoy(Glsl):
             raise cx.error(message, main.node.name.origin, hint=f"write `{_ENTRY}`")
 
         functions.start_wrapper(cx)
-        cx.globals.append(tree.Declarator(_OUTPUT, None, NOWHERE))
         position, steps = build.swizzle(cx.use_predefined("gl_FragCoord"), (0, 1), NOWHERE), []
         if main.overload.storages[1] is not Storage.IN:
             first, position = build.reuse(cx, position)
             steps.append(first)
-        call = main.overload.build(cx, [tree.Name(VEC4, NOWHERE, _OUTPUT), position], NOWHERE)
+        call = main.overload.build(cx, [functions.interface(cx, _OUTPUT), position], NOWHERE)
         return functions.finish_wrapper(cx, [*steps, call])

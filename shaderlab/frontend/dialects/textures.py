@@ -8,10 +8,12 @@ from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.tree import Expression, Literal
 from shaderlab.ops import Access, Lookup
 from shaderlab.source import Origin
-from shaderlab.types import FLOAT, INT, UINT, Dimension, Sampler, Type
+from shaderlab.types import FLOAT, INT, UINT, VEC2, VEC3, Dimension, Sampler, Type
 
 DIMENSIONS = (Dimension.FLAT, Dimension.VOLUME, Dimension.CUBE, Dimension.LAYERS)
 SAMPLERS = [Sampler(dimension, scalar) for scalar in (FLOAT, INT, UINT) for dimension in DIMENSIONS]
+LEVEL_COORDINATES = {Dimension.FLAT: VEC2, Dimension.LAYERS: VEC2, Dimension.VOLUME: VEC3}
+"""What `level_of_detail` takes."""
 
 
 def exists(lookup: Lookup) -> bool:

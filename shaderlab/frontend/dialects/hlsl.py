@@ -1,0 +1,180 @@
+"""HLSL pixel shaders, by Microsoft's documentation for HLSL 2021.
+
+A matrix is indexed by rows here, so `float3x4` is three of our columns, of four components each.
+Only `mul` has to know: see `hlsl_intrinsics`.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+from shaderlab.frontend import syntax
+from shaderlab.frontend.checker import build
+from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.checker.dialect import Advice, BuiltinFunction, Dialect, Feature, Site
+from shaderlab.frontend.checker.shapes import INTEGERS, scalar_in
+from shaderlab.frontend.dialects import hlsl_entry, hlsl_textures
+from shaderlab.frontend.dialects.hlsl_intrinsics import INTRINSICS
+from shaderlab.frontend.dialects.vocabulary import (
+    GLSL_TYPES,
+    HLSL_NAMES,
+    counted_name,
+    counted_types,
+    habit_from_elsewhere,
+    left_out,
+)
+from shaderlab.frontend.tree import Expression, Literal, Signature
+from shaderlab.ir.nodes import Conventions, Storage
+from shaderlab.types import (
+    BOOL,
+    FLOAT,
+    HALF,
+    INT,
+    UINT,
+    VEC4,
+    Matrix,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+    vector,
+)
+
+_SCALARS = {
+    **{str(scalar): scalar for scalar in Scalar},
+    **dict.fromkeys(("min16float", "min10float"), HALF),
+    **dict.fromkeys(("min16int", "min12int", "int32_t"), INT),
+    **dict.fromkeys(("min16uint", "dword", "uint32_t"), UINT),
+    "float32_t": FLOAT,
+}
+
+
+def _matrix(scalar: Scalar, rows: int, columns: int) -> Type:
+    """One with a single row or column is a vector."""
+    return (
+        Matrix(rows, columns, scalar) if min(rows, columns) > 1 else vector(scalar, rows * columns)
+    )
+
+
+def _types() -> dict[str, Type]:
+    types = counted_types(_SCALARS, list(Scalar)) | {"vector": VEC4, "matrix": Matrix(4, 4)}
+    for (name, scalar), size in product(_SCALARS.items(), range(1, 5)):
+        types |= dict.fromkeys((f"{name}1x{size}", f"{name}{size}x1"), vector(scalar, size))
+        types[f"{name}1"] = scalar
+    return types | hlsl_textures.TYPES
+
+
+_RANKS = (BOOL, INT, UINT, HALF, FLOAT)
+
+
+def _conversion_cost(have: Scalar, wanted: Scalar) -> int:
+    """Anything converts to anything, but sooner up the ranks than down, and within its kind."""
+    if {have, wanted} == {HALF, FLOAT}:
+        return 1 if wanted is FLOAT else 2
+    if {have, wanted} == {INT, UINT}:
+        return 3 if wanted is UINT else 4
+    if _RANKS.index(have) < _RANKS.index(wanted):
+        return {INT: 3, UINT: 4, FLOAT: 5, HALF: 6}[wanted]
+    return {INT: 20, UINT: 21, BOOL: 25}[wanted]
+
+
+_OF_VARIABLES = frozenset({Site.GLOBAL, Site.LOCAL, Site.BLOCK_MEMBER})
+_QUALIFIERS = {
+    **dict.fromkeys(("const", "precise", "volatile", "row_major", "column_major"), frozenset(Site)),
+    **dict.fromkeys(("snorm", "unorm"), frozenset(Site)),
+    **dict.fromkeys(("in", "out", "inout"), frozenset({Site.PARAMETER})),
+    **dict.fromkeys(("inline", "export"), frozenset({Site.RESULT})),
+    **dict.fromkeys(("extern", "shared"), frozenset({Site.GLOBAL})),
+    **dict.fromkeys(("cbuffer", "tbuffer"), frozenset({Site.BLOCK})),
+    **dict.fromkeys(
+        ("linear", "centroid", "nointerpolation", "noperspective", "sample"),
+        frozenset({Site.PARAMETER, Site.FIELD}),
+    ),
+    "static": _OF_VARIABLES | {Site.RESULT},
+    "uniform": frozenset({Site.GLOBAL, Site.PARAMETER, Site.BLOCK_MEMBER}),
+}
+
+_FROM_GLSL = {
+    **{glsl: f"`{hlsl}`" for glsl, hlsl in HLSL_NAMES.items()},
+    **{name: f"`{counted_name(type, {})}`" for name, type in GLSL_TYPES.items()},
+    **dict.fromkeys(("texture2D", "textureLod"), "`image.Sample(state, uv)`"),
+    **dict.fromkeys(("lessThan", "greaterThan", "equal", "notEqual"), "the operator itself"),
+    "mod": "`x - y * floor(x / y)`; `fmod` differs for negative numbers",
+    "gl_FragCoord": "a parameter `float4 position : SV_Position`",
+    "gl_FragColor": "the result of a function marked `: SV_Target`",
+    "floatBitsToUint": "`asuint`",
+    "uintBitsToFloat": "`asfloat`",
+}
+_LEFT_OUT = {
+    r"double[\dx]*|asdouble|fma": "double-precision numbers",
+    r"(u?int(16|64)|float(16|64))_t[\dx]*": "16- or 64-bit types",
+    r"(RW|Append|Consume|RasterizerOrdered)\w+|(Structured|ByteAddress)?Buffer": "buffers or writable textures",
+    r"Interlocked\w+": "atomics",
+    r"SamplerComparisonState": "shadow samplers",
+    r"Texture(1D|2DMS|CubeArray)\w*|sampler1D|tex1D\w*": "textures but 2-D, 3-D, cube and 2-D array",
+    r"(Wave|Quad)[A-Z]\w+": "wave intrinsics",
+    r"groupshared|\w+MemoryBarrier\w*": "compute shaders",
+    r"(Point|Line|Triangle)Stream|(In|Out)putPatch": "geometry or tessellation shaders",
+    r"template|namespace|class|enum|interface": "templates, namespaces, classes or enums",
+}
+
+
+class Hlsl(Dialect):
+    title = "HLSL"
+    conventions = Conventions("hlsl", 500, y_down=True, matrices_transposed=True)
+    features = frozenset(Feature) - {
+        Feature.FOLDED_CHOICES,
+        Feature.SPARE_COMPONENTS,
+        Feature.VECTOR_LENGTH,
+    }
+    types = _types()
+    conversions = {(a, b): _conversion_cost(a, b) for a, b in product(Scalar, Scalar) if a is not b}  # noqa: RUF012
+    functions = INTRINSICS | hlsl_textures.FUNCTIONS
+    variables = {}  # noqa: RUF012
+    qualifiers = _QUALIFIERS
+    swizzles = ("xyzw", "rgba")
+    global_storage = Storage.UNIFORM
+    runs_main = False
+
+    def entry_point(self, cx: Context) -> Signature:
+        return hlsl_entry.entry_point(cx)
+
+    def spell(self, type: Type) -> str:
+        return counted_name(type, hlsl_textures.NAMES)
+
+    def methods(self, receiver: Type) -> Mapping[str, BuiltinFunction]:
+        return hlsl_textures.methods(receiver)
+
+    def explain(self, word: str) -> Advice | None:
+        for pattern, what in _LEFT_OUT.items():
+            if re.fullmatch(pattern, word):
+                return left_out(what, word)
+        if word in _FROM_GLSL:
+            return Advice(hint=f"that is GLSL; in HLSL, use {_FROM_GLSL[word]}")
+        if re.fullmatch(r"fixed[\dx]*", word):
+            return Advice(hint=f"that is Cg; in HLSL, use `{word.replace('fixed', 'half')}`")
+        return habit_from_elsewhere(word, "static const")
+
+    def template(
+        self, cx: Context, name: syntax.Name, arguments: Sequence[Type | Expression]
+    ) -> Type:
+        sizes = [
+            build.number(x) for x in arguments if isinstance(x, Literal) and x.type in INTEGERS
+        ]
+        counts = [int(size) for size in sizes if 1 <= size <= 4]
+        match name.text, arguments:
+            case "vector", [Scalar() as scalar, _] if counts:
+                return vector(scalar, *counts)
+            case "matrix", [Scalar() as scalar, _, _] if len(counts) == 2:
+                return _matrix(scalar, *counts)
+            case "ConstantBuffer", [Struct() as struct]:
+                return struct
+            case text, [Scalar() | Vector() as texel] if (
+                text in hlsl_textures.DIMENSIONS and scalar_in(texel) is not BOOL
+            ):
+                return hlsl_textures.texture_type(text, texel)
+        advice = self.explain(name.text) or Advice(
+            hint="there are `vector<float, 3>`, `matrix<float, 3, 4>`, `Texture2D<float4>` and `ConstantBuffer<Struct>`"
+        )
+        message = advice.message or f"`{name.text}` does not take these arguments in `<>`"
+        raise cx.error(message, name.origin, hint=advice.hint)

@@ -1,0 +1,228 @@
+"""Wraps an HLSL entry point. Its semantics say which input or output each value is."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shaderlab.frontend import syntax
+from shaderlab.frontend.checker import build, conversions, functions, opaque, wording
+from shaderlab.frontend.checker.context import AbandonedError, Context
+from shaderlab.frontend.checker.scopes import Declared, Functions
+from shaderlab.frontend.checker.shapes import scalar_in
+from shaderlab.frontend.tree import Expression, Literal, Name, Signature
+from shaderlab.ir.nodes import Builtin, Storage, Variable
+from shaderlab.source import NOWHERE, Note, Origin
+from shaderlab.types import BOOL, FLOAT, HALF, VEC4, VOID, Array, Scalar, Struct, Type, Vector
+
+_TARGET = re.compile(r"(?:SV_TARGET|COLOR)([0-7]?)")
+_DEPTHS = ("SV_DEPTH", "SV_DEPTHGREATEREQUAL", "SV_DEPTHLESSEQUAL", "DEPTH", "DEPTH0")
+_BUILTIN_INPUTS = {
+    **dict.fromkeys(("SV_POSITION", "SV_POSITION0", "VPOS"), (Builtin.FRAG_COORD, VEC4)),
+    **dict.fromkeys(("SV_ISFRONTFACE", "VFACE"), (Builtin.FRONT_FACING, BOOL)),
+}
+_CONSTANT_INPUTS = {
+    "SV_PRIMITIVEID": 0,
+    "SV_SAMPLEINDEX": 0,
+    "SV_INSTANCEID": 0,
+    "SV_RENDERTARGETARRAYINDEX": 0,
+    "SV_VIEWPORTARRAYINDEX": 0,
+    "SV_COVERAGE": 1,
+}
+
+
+class _Port(NamedTuple):
+    """A parameter, a result, or a field of either."""
+
+    name: str
+    type: Type
+    semantic: syntax.Name | None
+    origin: Origin
+
+    @property
+    def role(self) -> str:
+        return self.semantic.text.upper() if self.semantic else ""
+
+
+def entry_point(cx: Context) -> Signature:
+    main = _choose(cx)
+    functions.start_wrapper(cx)
+    steps: list[Expression] = []
+    args, results = [], []
+    parameters = _parameters(main)
+    for n, (port, storage) in enumerate(zip(parameters, main.overload.storages, strict=True)):
+        if storage is Storage.IN:
+            args.append(_uniform(cx, main, n, port) or _read(cx, port))
+            continue
+        args.append(cx.temporary(port.type, NOWHERE))
+        results.append((port, args[-1]))
+        if storage is Storage.INOUT:
+            steps.append(build.assign(args[-1], _read(cx, port), NOWHERE))
+
+    call = main.overload.build(cx, args, NOWHERE)
+    if call.type == VOID:
+        steps.append(call)
+    else:
+        steps += _write(cx, _result(main), call)
+    for port, value in results:
+        steps += _write(cx, port, value)
+    return functions.finish_wrapper(cx, steps)
+
+
+def _parameters(function: Declared) -> list[_Port]:
+    return [
+        _Port(
+            node.name.text if node.name else f"@input{n}",
+            type,
+            node.semantic,
+            (node.name or node).origin,
+        )
+        for n, (node, type) in enumerate(
+            zip(function.node.parameters, function.overload.types, strict=True)
+        )
+    ]
+
+
+def _result(function: Declared) -> _Port:
+    node = function.node
+    return _Port("@entryPointOutput", function.signature.result, node.semantic, node.name.origin)
+
+
+def _fields(cx: Context, port: _Port) -> list[_Port]:
+    """Those of a struct, and otherwise none."""
+    if not isinstance(port.type, Struct):
+        return []
+    pairs = zip(port.type.fields, cx.definitions.get(port.type, ()), strict=False)
+    return [_Port(field.name, field.type, node.semantic, node.name.origin) for field, node in pairs]
+
+
+def _roles(cx: Context, port: _Port) -> Iterator[str]:
+    yield port.role
+    for field in _fields(cx, port):
+        yield from _roles(cx, field)
+
+
+def _is_pixel_shader(cx: Context, function: Declared) -> bool:
+    pairs = zip(_parameters(function), function.overload.storages, strict=True)
+    outputs = [_result(function), *(port for port, storage in pairs if storage is not Storage.IN)]
+    roles = {role for port in outputs for role in _roles(cx, port)}
+    return any(map(_TARGET.fullmatch, roles)) and not roles & {
+        "SV_POSITION",
+        "POSITION",
+        "POSITION0",
+    }
+
+
+def _choose(cx: Context) -> Declared:
+    """The function that was asked for, or `main`, or else the only one that gives a colour."""
+    found = functions.find(cx, cx.entry or "main")
+    if not found and not cx.entry:
+        names = [k for k, symbol in cx.scopes[0].symbols.items() if isinstance(symbol, Functions)]
+        found = [x for name in names for x in functions.find(cx, name) if _is_pixel_shader(cx, x)]
+        called = {callee for callees in cx.calls.values() for callee in callees}
+        found = [function for function in found if function.signature not in called]
+    if not found and cx.diagnostics and not cx.entry:
+        raise AbandonedError  # It may be one of those with a mistake.
+    if not found:
+        name = cx.entry or "main"
+        example = f"float4 {name}(float4 position : SV_Position) : SV_Target {{ ... }}"
+        raise functions.no_entry(cx, name, example)
+    if len(found) > 1:
+        names = [function.node.name.text for function in found]
+        notes = [Note("it could be this one", x.node.name.origin.span) for x in found[1:5]]
+        hint = f'choose one with `entry="{names[0]}"`, or call it `main`'
+        message = f"the pixel shader could be {wording.listing(names, 'or')}"
+        raise cx.error(message, found[0].node.name.origin, *notes, hint=hint)
+    return found[0]
+
+
+def _uniform(cx: Context, main: Declared, n: int, port: _Port) -> Expression | None:
+    words = [qualifier.word for qualifier in main.node.parameters[n].qualifiers]
+    if "uniform" not in words and not opaque.is_opaque(port.type):
+        return None
+    defaults = dict(enumerate(main.overload.defaults[::-1]))
+    default = defaults.get(len(main.overload.types) - 1 - n)
+    initializer = build.constant(default) if isinstance(default, Literal) else None
+
+    def part(name: str, type: Type) -> Expression:
+        return functions.interface(
+            cx, Variable(name, type, Storage.UNIFORM, port.origin, initializer=initializer)
+        )
+
+    return opaque.split(port.name, port.type, port.origin, part)
+
+
+def _read(cx: Context, port: _Port) -> Expression:
+    if fields := _fields(cx, port):
+        return build.construct(port.type, [_read(cx, field) for field in fields], NOWHERE)
+    if not port.semantic:
+        hint = "add `: SV_Position` for the pixel's position, or `: TEXCOORD0` for a value of yours"
+        raise cx.error(f"the input `{port.name}` needs a semantic", port.origin, hint=hint)
+    if port.role in _CONSTANT_INPUTS and isinstance(port.type, Scalar):
+        return build.literal(port.type, _CONSTANT_INPUTS[port.role], NOWHERE)
+    builtin, type = _BUILTIN_INPUTS.get(port.role, (None, port.type))
+    if builtin is None and port.role.startswith("SV_") and "DISTANCE" not in port.role:
+        hint = wording.did_you_mean(port.semantic.text, ["SV_Position", "SV_IsFrontFace"])
+        message = f"`{port.semantic.text}` is not an input of a pixel shader"
+        raise cx.error(message, port.semantic.origin, hint=hint)
+    value = _declare(cx, port._replace(type=type), Storage.INPUT, builtin)
+    if conversions.cost(cx, value, port.type) is None:
+        raise cx.error(f"`{port.semantic.text}` is {wording.a(cx, type)}", port.origin)
+    return conversions.coerce(value, port.type)
+
+
+def _write(cx: Context, port: _Port, value: Expression) -> list[Expression]:
+    if fields := _fields(cx, port):
+        pairs = zip(fields, build.members(cx, value), strict=True)
+        named = [(field._replace(name=f"{port.name}.{field.name}"), part) for field, part in pairs]
+        return [step for field, part in named for step in _write(cx, field, part)]
+    if not port.semantic:
+        message = "what a pixel shader puts out needs a semantic"
+        raise cx.error(message, port.origin, hint="for the colour, add `: SV_Target`")
+    element = port.type.element if isinstance(port.type, Array) else port.type
+    if (
+        (target := _TARGET.fullmatch(port.role))
+        and isinstance(element, Scalar | Vector)
+        and scalar_in(element) is not BOOL
+    ):
+        output = _declare(cx, port, Storage.OUTPUT, location=int(target[1] or 0))
+    elif port.role in _DEPTHS and port.type in (FLOAT, HALF):
+        output = _declare(cx, port, Storage.OUTPUT, Builtin.FRAG_DEPTH)
+    elif port.role in ("SV_POSITION", "POSITION", "POSITION0"):
+        message = f"with `{port.semantic.text}` as an output, this is a vertex shader"
+        raise cx.error(message, port.semantic.origin, hint="shaderlab runs pixel shaders only")
+    else:
+        message = (
+            f"a pixel shader cannot put out {wording.a(cx, port.type)} as `{port.semantic.text}`"
+        )
+        hint = "a colour is `float4 : SV_Target`, and a depth is `float : SV_Depth`"
+        raise cx.error(message, port.semantic.origin, hint=hint)
+    return [build.assign(output, value, NOWHERE)]
+
+
+def _declare(
+    cx: Context,
+    port: _Port,
+    storage: Storage,
+    builtin: Builtin | None = None,
+    location: int | None = None,
+) -> Expression:
+    assert port.semantic is not None
+    name = port.name
+    for other in (one.variable for one in cx.globals if one.variable.storage is storage):
+        if builtin and storage is Storage.INPUT and other.builtin is builtin:
+            return Name(other.type, NOWHERE, other)
+        if storage is Storage.OUTPUT and (other.builtin, other.location) == (builtin, location):
+            raise cx.error(f"two outputs are `{port.semantic.text}`", port.semantic.origin)
+        if other.name == name:
+            name = f"{name}_{port.semantic.text}"
+    variable = Variable(
+        name,
+        port.type,
+        storage,
+        NOWHERE if name.startswith("@") else port.origin,
+        builtin=builtin,
+        location=location,
+        semantic=port.semantic.text,
+        relaxed=scalar_in(port.type) is HALF,
+    )
+    return functions.interface(cx, variable)

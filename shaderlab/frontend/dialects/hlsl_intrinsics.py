@@ -1,0 +1,195 @@
+"""HLSL's intrinsics. Most are ops under another name, and those also take matrices."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial, reduce
+from itertools import product
+
+from shaderlab.frontend.checker import build
+from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.checker.dialect import BuiltinFunction, Overload
+from shaderlab.frontend.checker.shapes import INTEGERS, with_scalar
+from shaderlab.frontend.dialects.builtins import (
+    MATRICES,
+    SATURATE,
+    VECTORS,
+    either,
+    formula,
+    from_op,
+    gather,
+    on_matrices,
+)
+from shaderlab.frontend.dialects.library import from_library
+from shaderlab.frontend.dialects.vocabulary import HLSL_NAMES
+from shaderlab.frontend.tree import Expression
+from shaderlab.ops import OPS
+from shaderlab.source import Origin
+from shaderlab.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    UINT,
+    Matrix,
+    Scalar,
+    Type,
+    Vector,
+    scalar_of,
+)
+
+_SHAPES = (FLOAT, *VECTORS, *MATRICES)
+_NUMBERS = (FLOAT, INT, UINT)
+_GLSL_ONLY = (
+    *("mod", "inverse", "outerProduct", "roundEven", "asinh", "acosh", "atanh"),
+    *("bitfieldExtract", "bitfieldInsert", "bitCount", "findLSB", "findMSB"),
+    *(name for name in OPS if "pack" in name or "BitsTo" in name),
+)
+
+
+def _op(name: str) -> BuiltinFunction:
+    return either(from_op(name), on_matrices(name))
+
+
+def _formula(scalars: Sequence[Scalar], meaning: Callable[..., Expression]) -> BuiltinFunction:
+    return formula(scalars, meaning, _SHAPES)
+
+
+def _same(*scalars: Scalar) -> BuiltinFunction:
+    return _formula(scalars, lambda op, x: build.copy(x, x.type, x.origin))
+
+
+def _reduce(name: str, cx: Context, value: Expression, origin: Origin) -> Expression:
+    """`any` or `all` of a scalar, vector or matrix."""
+    value = build.to_scalar(value, BOOL)
+    if isinstance(value.type, Matrix):
+        rows = [build.apply(name, origin, row) for row in build.members(cx, value)]
+        value = build.construct(Vector(BOOL, len(rows)), rows, origin)
+    return (
+        build.copy(value, BOOL, origin) if value.type is BOOL else build.apply(name, origin, value)
+    )
+
+
+def _of_one(
+    scalars: Sequence[Scalar],
+    shapes: Sequence[Type],
+    make: Callable[[Context, Expression, Origin], Expression],
+) -> BuiltinFunction:
+    def call(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+        return make(cx, args[0], origin)
+
+    return gather(
+        lambda: (Overload((with_scalar(t, s),), call) for s, t in product(scalars, shapes))
+    )
+
+
+def _clip(cx: Context, value: Expression, origin: Origin) -> Expression:
+    [discard_if] = _CLIP().values()
+    return discard_if.build(
+        cx, [_reduce("any", cx, build.apply("lt", origin, value, 0.0), origin)], origin
+    )
+
+
+_CLIP = from_library("clip")
+
+
+def _each_component(name: str, scalar: Scalar) -> BuiltinFunction:
+    """A function of the library that takes one scalar, for vectors too."""
+    function = from_library(name)
+
+    def make(cx: Context, value: Expression, origin: Origin) -> Expression:
+        [overload] = function().values()
+        results = [overload.build(cx, [part], origin) for part in build.members(cx, value)]
+        return build.construct(with_scalar(value.type, scalar_of(results[0].type)), results, origin)
+
+    return either(function, _of_one([scalar], VECTORS, make))
+
+
+def _integer_dot(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+    products = build.members(cx, build.apply("mul", origin, *args))
+    return reduce(lambda total, term: build.apply("add", origin, total, term), products)
+
+
+def _dots() -> Iterable[Overload]:
+    yield from from_op("dot")().values()
+    for scalar, shape in product(INTEGERS, VECTORS):
+        yield Overload((with_scalar(shape, scalar),) * 2, _integer_dot)
+
+
+def _products() -> Iterable[Overload]:
+    """HLSL's rows are our columns, so each matrix is transposed, and a product is turned round."""
+
+    def turned(name: str, types: tuple[Type, ...]) -> Overload:
+        return Overload(
+            types[::-1], lambda cx, args, origin: build.apply(name, origin, *args[::-1])
+        )
+
+    for name in ("matrixTimesVector", "vectorTimesMatrix", "matrixTimesMatrix"):
+        yield from (turned(name, types) for types in OPS[name].overloads)
+    yield from _dots()
+    for scalar, shape in product(_NUMBERS, _SHAPES):
+        yield turned("mul", (with_scalar(shape, scalar), scalar))
+        yield turned("mul", (scalar, with_scalar(shape, scalar)))
+
+
+def _transposes() -> Iterable[Overload]:
+    def reorder(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+        old = args[0].type
+        assert isinstance(old, Matrix)
+        picks = [c * old.rows + r for r in range(old.rows) for c in range(old.columns)]
+        return build.construct(Matrix(old.rows, old.columns, old.scalar), args, origin, picks)
+
+    yield from from_op("transpose")().values()
+    for scalar, shape in product((INT, UINT, BOOL), MATRICES):
+        yield Overload((with_scalar(shape, scalar),), reorder)
+
+
+def _selects() -> Iterable[Overload]:
+    def select(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+        return build.apply("select", origin, *args[::-1])
+
+    for scalar, shape in product((*_NUMBERS, BOOL), _SHAPES):
+        yield Overload((with_scalar(shape, BOOL), *[with_scalar(shape, scalar)] * 2), select)
+
+
+def _bit_position(name: str) -> BuiltinFunction:
+    return _formula(INTEGERS, lambda op, x: build.to_scalar(op(name, x), scalar_of(x.type)))
+
+
+INTRINSICS: dict[str, BuiltinFunction] = {
+    **{
+        HLSL_NAMES.get(name, name): _op(name)
+        for name, op in OPS.items()
+        if op.builtin and name not in _GLSL_ONLY
+    },
+    **{name: from_library(name) for name in ("modf", "frexp", "sincos", "lit", "dst")},
+    **{f"dd{axis}_{grain}": _op(f"dFd{axis}") for axis in "xy" for grain in ("coarse", "fine")},
+    **{name: _of_one([BOOL], _SHAPES, partial(_reduce, name)) for name in ("any", "all")},
+    "abs": either(_op("abs"), _same(UINT)),
+    "and": _formula([BOOL], lambda op, a, b: op("and", a, b)),
+    "asfloat": either(_op("intBitsToFloat"), _op("uintBitsToFloat"), _same(FLOAT)),
+    "asint": either(
+        _op("floatBitsToInt"), _formula([UINT], lambda op, x: op("toInt", x)), _same(INT)
+    ),
+    "asuint": either(
+        _op("floatBitsToUint"), _formula([INT], lambda op, x: op("toUint", x)), _same(UINT)
+    ),
+    "atan2": _op("atan2"),
+    "clip": _of_one([FLOAT], _SHAPES, _clip),
+    "countbits": _formula([UINT], lambda op, x: op("toUint", op("bitCount", x))),
+    "dot": gather(_dots),
+    "f16tof32": _each_component("f16tof32", UINT),
+    "f32tof16": _each_component("f32tof16", FLOAT),
+    "firstbithigh": _bit_position("findMSB"),
+    "firstbitlow": _bit_position("findLSB"),
+    "fmod": _formula([FLOAT], lambda op, x, y: op("rem", x, y)),
+    "isfinite": _formula([FLOAT], lambda op, x: op("lt", op("abs", x), math.inf)),
+    "ldexp": _formula([FLOAT], lambda op, x, power: op("mul", x, op("exp2", power))),
+    "log10": _formula([FLOAT], lambda op, x: op("mul", op("log2", x), math.log10(2))),
+    "mad": _formula(_NUMBERS, lambda op, a, b, c: op("add", op("mul", a, b), c)),
+    "mul": gather(_products),
+    "or": _formula([BOOL], lambda op, a, b: op("or", a, b)),
+    "rcp": _formula([FLOAT], lambda op, x: op("div", build.literal(FLOAT, 1.0, x.origin), x)),
+    "saturate": SATURATE,
+    "select": gather(_selects),
+    "sign": either(_op("sign"), _formula([FLOAT], lambda op, x: op("toInt", op("sign", x)))),
+    "transpose": gather(_transposes),
+}

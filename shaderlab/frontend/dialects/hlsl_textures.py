@@ -1,0 +1,214 @@
+"""HLSL's textures: the methods of `Texture2D` and its kin, and Direct3D 9's `tex2D` functions.
+
+A `SamplerState` is accepted and ignored, since here a texture carries its own filtering.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import product
+
+from shaderlab.frontend.checker import build, conversions
+from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.checker.dialect import BuiltinFunction, Overload
+from shaderlab.frontend.checker.shapes import full_precision
+from shaderlab.frontend.dialects import textures
+from shaderlab.frontend.dialects.builtins import either, gather
+from shaderlab.frontend.tree import Expression
+from shaderlab.ir.nodes import Storage
+from shaderlab.ops import Access, Lookup
+from shaderlab.source import Origin
+from shaderlab.types import (
+    FLOAT,
+    INT,
+    UINT,
+    VEC4,
+    Dimension,
+    Field,
+    Sampler,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+    scalar_of,
+)
+
+DIMENSIONS = {
+    "Texture2D": Dimension.FLAT,
+    "Texture3D": Dimension.VOLUME,
+    "TextureCube": Dimension.CUBE,
+    "Texture2DArray": Dimension.LAYERS,
+}
+_OLD_DIMENSIONS = {"2D": Dimension.FLAT, "3D": Dimension.VOLUME, "CUBE": Dimension.CUBE}
+_STATE = Struct("SamplerState", ())
+_OLD_SAMPLER = Sampler(Dimension.FLAT)
+
+TYPES: dict[str, Type] = {
+    **{name: Sampler(dimension) for name, dimension in DIMENSIONS.items()},
+    **{f"sampler{kind}": Sampler(dimension) for kind, dimension in _OLD_DIMENSIONS.items()},
+    "SamplerState": _STATE,
+    "sampler": _OLD_SAMPLER,  # Direct3D 9 reads from one, and later versions take it for a state.
+    "texture": Struct("texture", ()),
+}
+NAMES: dict[Type, str] = {
+    Sampler(dimension, scalar): name + ("" if scalar is FLOAT else f"<{scalar}4>")
+    for name, dimension in DIMENSIONS.items()
+    for scalar in (FLOAT, INT, UINT)
+}
+
+_narrow: dict[Type, tuple[Sampler, int]] = {}
+
+
+@cache
+def texture_type(name: str, texel: Scalar | Vector) -> Type:
+    """One with fewer than four channels is a struct of one sampler, so as to be a type apart."""
+    sampler = Sampler(DIMENSIONS[name], scalar_of(full_precision(texel)))
+    if texel.slots == 4:
+        return sampler
+    struct = Struct(
+        f"{name}<{scalar_of(texel)}{texel.slots if texel.slots > 1 else ''}>", (Field("", sampler),)
+    )
+    _narrow[struct] = sampler, texel.slots
+    return struct
+
+
+def methods(receiver: Type) -> Mapping[str, BuiltinFunction]:
+    if isinstance(receiver, Sampler):
+        return _Texture(receiver, receiver, 4).methods()
+    return _Texture(receiver, *_narrow[receiver]).methods() if receiver in _narrow else {}
+
+
+@dataclass(frozen=True)
+class _Texture:
+    type: Type
+    sampler: Sampler
+    channels: int
+
+    @cache  # noqa: B019 (there are only a few dozen)
+    def methods(self) -> Mapping[str, BuiltinFunction]:
+        gathers = {"": 0, "Red": 0, "Green": 1, "Blue": 2, "Alpha": 3}
+        listers = {
+            "Sample": partial(self._filtered, Access.SAMPLE),
+            "SampleBias": partial(self._filtered, Access.BIAS),
+            "SampleLevel": partial(self._filtered, Access.LOD),
+            "SampleGrad": partial(self._filtered, Access.GRAD),
+            **{f"Gather{name}": partial(self._gathers, n) for name, n in gathers.items()},
+            "Load": self._loads,
+            "[]": self._subscripts,
+            "GetDimensions": self._sizes,
+            "CalculateLevelOfDetail": partial(self._levels, True),
+            "CalculateLevelOfDetailUnclamped": partial(self._levels, False),
+        }
+        functions = {name: gather(lister) for name, lister in listers.items()}
+        return {name: function for name, function in functions.items() if function()}
+
+    def _lookups(self, access: Access) -> Iterable[Lookup]:
+        return filter(textures.exists, (Lookup(self.sampler, access, x) for x in (False, True)))
+
+    def _read(
+        self, cx: Context, lookup: Lookup, args: Sequence[Expression], origin: Origin
+    ) -> Expression:
+        return textures.leading(
+            textures.sample(cx, args[0], lookup, args[1:], origin), self.channels
+        )
+
+    def _filtered(self, access: Access) -> Iterable[Overload]:
+        def read(
+            lookup: Lookup, cx: Context, args: Sequence[Expression], origin: Origin
+        ) -> Expression:
+            return self._read(cx, lookup, [args[0], *args[2:]], origin)
+
+        for lookup, state in product(self._lookups(access), (_STATE, _OLD_SAMPLER)):
+            yield Overload((self.type, state, *lookup.operands), partial(read, lookup))
+
+    def _gathers(self, channel: int) -> Iterable[Overload]:
+        def read(
+            lookup: Lookup, cx: Context, args: Sequence[Expression], origin: Origin
+        ) -> Expression:
+            texture, _, at, *offset = args
+            operands = [at, build.literal(INT, channel, origin), *offset]
+            return textures.sample(cx, texture, lookup, operands, origin)
+
+        for lookup, state in product(self._lookups(Access.GATHER), (_STATE, _OLD_SAMPLER)):
+            at, _, *offset = lookup.operands
+            yield Overload((self.type, state, at, *offset), partial(read, lookup))
+
+    def _loads(self) -> Iterable[Overload]:
+        """The mipmap level is the last component of the position."""
+
+        def read(
+            lookup: Lookup, cx: Context, args: Sequence[Expression], origin: Origin
+        ) -> Expression:
+            texture, packed, *offset = args
+            at, level = textures.split_last(cx, packed, lookup.operands[0].slots)
+            return self._read(cx, lookup, [texture, at, level, *offset], origin)
+
+        for lookup in self._lookups(Access.FETCH):
+            at, _, *offset = lookup.operands
+            yield Overload((self.type, Vector(INT, at.slots + 1), *offset), partial(read, lookup))
+
+    def _subscripts(self) -> Iterable[Overload]:
+        lookup = Lookup(self.sampler, Access.FETCH)
+
+        def read(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+            return self._read(cx, lookup, [*args, build.literal(INT, 0, origin)], origin)
+
+        return [Overload((self.type, lookup.operands[0]), read)] if textures.exists(lookup) else []
+
+    def _sizes(self) -> Iterable[Overload]:
+        """`GetDimensions(width, height)`, or `GetDimensions(level, width, height, levels)`."""
+        size, levels = Lookup(self.sampler, Access.SIZE), Lookup(self.sampler, Access.LEVELS)
+        axes = size.result.slots
+
+        def read(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+            texture, *places = args
+            level = places.pop(0) if len(places) > axes else build.literal(INT, 0, origin)
+            values = build.members(cx, textures.sample(cx, texture, size, [level], origin))
+            values.append(textures.sample(cx, texture, levels, [], origin))
+            stores = [
+                build.assign(place, conversions.coerce(value, place.type), origin)
+                for place, value in zip(places, values, strict=False)
+            ]
+            return build.comma(stores, origin)
+
+        for ins, outs in (((self.type,), axes), ((self.type, INT), axes + 1)):
+            storages = (Storage.IN,) * len(ins) + (Storage.OUT,) * outs
+            yield Overload((*ins, *[UINT] * outs), read, storages)
+
+    def _levels(self, is_clamped: bool) -> Iterable[Overload]:
+        def read(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+            level = textures.level_of_detail(cx, args[0], self.sampler, args[2])
+            return textures.clamp_level(cx, args[0], self.sampler, level) if is_clamped else level
+
+        at = textures.LEVEL_COORDINATES.get(self.sampler.dimension)
+        return [Overload((self.type, _STATE, at), read)] if at else []
+
+
+def _old_function(dimension: Dimension, access: Access, packed: str = "") -> BuiltinFunction:
+    """With `packed`, the coordinate is a `float4` whose last component is the `level` or `divisor`."""
+    lookup = Lookup(Sampler(dimension), access)
+
+    def read(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+        texture, *operands = args
+        if packed == "level":
+            operands = list(textures.split_last(cx, operands[0], lookup.operands[0].slots))
+        elif packed == "divisor":
+            operands = [textures.project(cx, operands[0], lookup.operands[0].slots)]
+        return textures.sample(cx, texture, lookup, operands, origin)
+
+    return gather(
+        lambda: [Overload((lookup.sampler, *((VEC4,) if packed else lookup.operands)), read)]
+    )
+
+
+def _old_functions() -> Iterable[tuple[str, BuiltinFunction]]:
+    for kind, dimension in _OLD_DIMENSIONS.items():
+        form = partial(_old_function, dimension)
+        yield f"tex{kind}", either(form(Access.SAMPLE), form(Access.GRAD))
+        yield f"tex{kind}grad", form(Access.GRAD)
+        yield f"tex{kind}lod", form(Access.LOD, "level")
+        yield f"tex{kind}bias", form(Access.BIAS, "level")
+        yield f"tex{kind}proj", form(Access.SAMPLE, "divisor")
+
+
+FUNCTIONS = dict(_old_functions())

@@ -1,0 +1,190 @@
+"""Skia's rules on control flow.
+
+A runtime effect has to run on the oldest GPUs, which can only unroll a loop. So each loop must
+count in a way that the compiler can follow, and each index must be constant once it is unrolled.
+"""
+
+import math
+import operator
+from collections.abc import Iterator, Sequence
+
+from shaderlab.frontend import tree
+from shaderlab.frontend.checker import build, places
+from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.tree import Expression, Function, Literal, Statement
+from shaderlab.ir.nodes import Storage, Variable
+from shaderlab.ops import Op
+from shaderlab.source import Origin
+from shaderlab.types import BOOL, VOID, Scalar
+
+MOST_TRIPS = 100_000
+_COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
+_SHAPE = "write it like `for (int i = 0; i < 10; i++)`, and leave early with `break`"
+
+
+def check_returns(cx: Context, function: Function) -> None:
+    if function.signature.result != VOID and "on" in _exits([function.body]):
+        message = (
+            f"`{function.signature.name.lstrip('@')}` can reach its end without returning a value"
+        )
+        end = function.body.origin.span
+        cx.error(message, Origin(end._replace(start=end.end - 1)), hint="add a `return` here")
+
+
+def _exits(statements: Sequence[Statement]) -> set[str]:
+    """How control can leave, other than by returning: `break`, `continue`, or by running `on`."""
+    exits = {"on"}
+    for statement in statements:
+        if "on" in exits:
+            exits = (exits - {"on"}) | _exits_of(statement)
+    return exits
+
+
+def _exits_of(statement: Statement) -> set[str]:
+    match statement:
+        case tree.Return():
+            return set()
+        case tree.Break():
+            return {"break"}
+        case tree.Continue():
+            return {"continue"}
+        case tree.Block():
+            return _exits(statement.statements)
+        case tree.If():
+            return _exits_of_if(statement)
+        case tree.Loop():  # Like Skia, we take it that a loop's body runs.
+            return {"on"} if _exits([statement.body]) else set()
+        case tree.Switch():
+            cases = [_exits(case.statements) for case in statement.cases]
+            exits: set[str] = set().union(*cases)
+            covers_all = any(case.is_default for case in statement.cases)
+            runs_on = not covers_all or "break" in exits or "on" in cases[-1]
+            return (exits & {"continue"}) | ({"on"} if runs_on else set())
+    return {"on"}
+
+
+def _exits_of_if(statement: tree.If) -> set[str]:
+    exits: set[str] = set()
+    for arm in statement.arms:
+        if not isinstance(arm.condition, Literal):
+            exits |= _exits([arm.body])
+        elif build.number(arm.condition):
+            return exits | _exits([arm.body])
+    return exits | _exits([statement.otherwise] if statement.otherwise else [])
+
+
+def check_unrollable(cx: Context, function: Function, way_out: str) -> None:
+    _check(cx, function.body, frozenset(), way_out)
+
+
+def _check(cx: Context, statement: Statement, counters: frozenset[Variable], way_out: str) -> None:
+    if isinstance(statement, tree.Loop):
+        counter = _counter(statement)
+        if isinstance(counter, Variable):
+            _check(cx, statement.body, counters | {counter}, way_out)
+        else:
+            fault, origin = counter
+            message = f"in an SkSL runtime effect, a loop must {fault}"
+            cx.error(message, origin, hint=f"{_SHAPE}, or {way_out}")
+        return
+    for part in _parts(statement):
+        if isinstance(part, Statement):
+            _check(cx, part, counters, way_out)
+        else:
+            _check_expression(cx, part, counters, way_out)
+
+
+def _parts(statement: Statement) -> Iterator[Statement | Expression]:
+    match statement:
+        case tree.Block():
+            yield from statement.statements
+        case tree.Declare():
+            yield from (one.value for one in statement.declarators if one.value)
+        case tree.Evaluate(expression=value) | tree.Return(value=Expression() as value):
+            yield value
+        case tree.If():
+            yield from (part for arm in statement.arms for part in (arm.condition, arm.body))
+            yield from [statement.otherwise] if statement.otherwise else []
+        case tree.Switch():
+            yield statement.selector
+            yield from (inner for case in statement.cases for inner in case.statements)
+
+
+def _check_expression(
+    cx: Context, expression: Expression, counters: frozenset[Variable], way_out: str
+) -> None:
+    for part in build.walk(expression):
+        if isinstance(part, tree.Member) and not _is_unrolled(part.index, counters):
+            message = "in an SkSL runtime effect, an index may use only constants and loop counters"
+            hint = f"loop over the elements and test `if (i == index)`, or {way_out}"
+            cx.error(message, part.index.origin, hint=hint)
+        for place in map(places.root, _written(part)):
+            if isinstance(place, tree.Name) and place.variable in counters:
+                message = f"in an SkSL runtime effect, a loop's body cannot change its counter `{place.variable.name}`"
+                cx.error(message, part.origin, hint=f"change a copy of it, or {way_out}")
+
+
+def _is_unrolled(index: Expression, counters: frozenset[Variable]) -> bool:
+    return not any(
+        isinstance(part, tree.Call | tree.Sample | tree.Comma)
+        or (isinstance(part, tree.Operation) and part.op.builtin)
+        or (isinstance(part, tree.Name) and part.variable not in counters)
+        for part in build.walk(index)
+    )
+
+
+def _written(expression: Expression) -> Sequence[Expression]:
+    if isinstance(expression, tree.Call):
+        pairs = zip(expression.args, expression.function.storages, strict=True)
+        return [arg for arg, storage in pairs if storage is not Storage.IN]
+    return [expression.target] if isinstance(expression, tree.Assign | tree.Increment) else []
+
+
+def _counter(loop: tree.Loop) -> Variable | tuple[str, Origin]:
+    """The variable that a loop counts with, or else what the loop fails to do, and where."""
+    match loop.start:
+        case tree.Declare(
+            declarators=[tree.Declarator(variable=counter, value=Literal() as first)]
+        ) if isinstance(counter.type, Scalar) and counter.type is not BOOL:
+            pass
+        case _:
+            return "declare one counter, which starts at a constant", (loop.start or loop).origin
+    match loop.condition:
+        case tree.Operation(op=test, args=[tree.Name(variable=tested), Literal() as limit]) if (
+            tested is counter and test.name in _COMPARISONS
+        ):
+            pass
+        case _:
+            return f"compare `{counter.name}` with a constant", (loop.condition or loop).origin
+    step = _step(loop.step, counter)
+    if step is None:
+        return f"step `{counter.name}` with `++`, `--`, `+=` or `-=` and a constant", (
+            loop.step or loop
+        ).origin
+    if _trips(build.number(first), test.name, build.number(limit), step) >= MOST_TRIPS:
+        return f"be sure to end in fewer than {MOST_TRIPS:,} rounds", loop.condition.origin
+    return counter
+
+
+def _step(step: Expression | None, counter: Variable) -> float | None:
+    match step:
+        case tree.Increment(target=tree.Name(variable=stepped), op=op):
+            size = 1.0
+        case tree.Assign(target=tree.Name(variable=stepped), value=Literal() as by, op=Op() as op):
+            size = build.number(by)
+        case _:
+            return None
+    return {"add": size, "sub": -size}.get(op.name) if stepped is counter else None
+
+
+def _trips(start: float, test: str, limit: float, step: float) -> float:
+    """How often the body runs, which may be infinite."""
+    if not getattr(operator, test)(start, limit):
+        return 0
+    if test == "eq":
+        return 1 if step else math.inf
+    steps = (limit - start) / step if step else math.inf
+    heads_away = (step > 0) != (test in ("lt", "le")) if test != "ne" else steps < 0
+    if heads_away or not math.isfinite(steps) or (test == "ne" and steps % 1 > 1e-4):
+        return math.inf
+    return math.floor(steps) + 1 if test in ("le", "ge") else math.ceil(steps)
