@@ -14,11 +14,12 @@ from shaderlab.ir.literals import LiteralReader
 from shaderlab.ir.names import without_suffix
 from shaderlab.ir.nodes import Function, Label, Module, Node, Region, Storage, Temp, Value, Variable
 from shaderlab.ir.scanner import Token
-from shaderlab.ir.signatures import ContractError, call_types, result_type
+from shaderlab.ir.signatures import call_types, reported_at, result_type
 from shaderlab.ir.verifier import verify
 from shaderlab.ops import OPS, Access, Lookup
 from shaderlab.ops.lanes import TRUE
-from shaderlab.source import NOWHERE, CompileError, Diagnostic, SourceFile, limits
+from shaderlab.source import NOWHERE, SourceFile, limits
+from shaderlab.source.working import compiling
 from shaderlab.types import VOID, Sampler, Type
 
 _GLOBALS = {s.value: s for s in (Storage.UNIFORM, Storage.INPUT, Storage.OUTPUT, Storage.GLOBAL)}
@@ -32,6 +33,7 @@ _LOOKUPS = {
 _INFERRED = (ir.Compute, ir.Extract, ir.Insert, ir.Shuffle, ir.Sample, ir.Load)
 
 
+@compiling()
 def read_ir(file: SourceFile) -> Module:
     module = _Reader(file).module()
     verify(module)
@@ -221,12 +223,10 @@ class _Reader(LiteralReader):
             self.expect("=")
         node = self.choose("an operation, or `}`", _FORMS)(self)
         origin = self.head if node.regions else self.origin(first)
-        try:
+        with reported_at(origin):
             inferred = [result_type(node)] if isinstance(node, _INFERRED) else []
             if isinstance(node, ir.Call):
                 inferred += call_types(node, self.functions[node.function])
-        except ContractError as error:
-            raise CompileError(Diagnostic(str(error), origin)) from None
         return replace(node, results=self.define(bindings, inferred), origin=origin)
 
     def compute(self) -> Node:

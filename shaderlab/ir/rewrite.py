@@ -15,8 +15,11 @@ from shaderlab.ir import nodes as ir
 from shaderlab.ir.builder import Builder
 from shaderlab.ir.journal import explain
 from shaderlab.ir.nodes import Function, Module, Node, Region, Temp, Value
+from shaderlab.ir.signatures import reported_at, result_type
 from shaderlab.ir.walk import STRUCTURED
-from shaderlab.ops import Constant
+from shaderlab.ops import OPS, Constant
+from shaderlab.source import CompileError, Diagnostic, nearest
+from shaderlab.types import FLOAT
 
 _OWN_FIELDS: dict[type[Node], Callable[[Any], tuple[Any, ...]]] = {
     ir.Compute: lambda node: (node.op,),
@@ -163,6 +166,18 @@ class Editor(Rewriter):
     def definition(self, value: Value) -> Node | None:
         """The node that gives a value, unless it is a constant or a region's parameter."""
         return self._definitions.get(value)
+
+    def compute(self, name: str, *args: Value | float) -> Temp:
+        """Add an op from `OPS`. A plain number takes the type of the first operand that has one."""
+        if name not in OPS:
+            guess = nearest(name, OPS)
+            hint = f"did you mean `{guess}`?" if guess else "the ops are in `shaderlab.ops.OPS`"
+            raise CompileError(Diagnostic(f"there is no op called `{name}`", hint=hint))
+        like = next((arg.type for arg in args if isinstance(arg, Temp | Constant)), FLOAT)
+        values = [a if isinstance(a, Temp | Constant) else Constant.of(like, a) for a in args]
+        with reported_at(self.origin):
+            result_type(ir.Compute(tuple(values), (), self.origin, OPS[name]))
+        return super().compute(name, *values)
 
     def because(self, reason: str) -> None:
         """Give the reason for the change in hand, which `shader.passes` will show."""

@@ -1,10 +1,12 @@
 """The types that each kind of node takes and gives. The verifier checks them; the reader infers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.nodes import Function, Node, Storage, Value
 from shaderlab.ops import Access, Constant
+from shaderlab.source import CompileError, Diagnostic, Origin
 from shaderlab.types import (
     INT,
     UINT,
@@ -29,6 +31,14 @@ _NOT_FOR = {
 
 class ContractError(Exception):
     """Something breaks the contract in `ir.nodes`. Whoever catches it knows where."""
+
+
+@contextmanager
+def reported_at(origin: Origin) -> Iterator[None]:
+    try:
+        yield
+    except ContractError as error:
+        raise CompileError(Diagnostic(str(error), origin)) from None
 
 
 def require(condition: object, message: str) -> None:

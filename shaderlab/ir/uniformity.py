@@ -22,6 +22,7 @@ from shaderlab.ir.nodes import Function, Module, Node, Region, Storage, Temp, Va
 from shaderlab.ir.walk import initial_value, uses_quad, walk, written_variables
 from shaderlab.ops import Access, Constant
 from shaderlab.source import Origin
+from shaderlab.source.working import compiling
 from shaderlab.types import VOID, Sampler
 
 Fact = Hashable
@@ -87,6 +88,7 @@ class Uniformity:
         return reasons
 
 
+@compiling()
 def analyze(module: Module) -> Uniformity:
     """All the calls of a function share its answers, so they are sharpest after inlining."""
     graph = _Graph(module)

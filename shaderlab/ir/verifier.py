@@ -24,6 +24,7 @@ from shaderlab.ir.signatures import (
 )
 from shaderlab.ops.lanes import TRUE
 from shaderlab.source import NOWHERE, CompileError, Diagnostic, Origin, Span, limits
+from shaderlab.source.working import compiling
 from shaderlab.types import BOOL, FLOAT, INT, UINT, VEC2, VEC4, VOID, Sampler, Type
 
 _OF_A_MODULE = (Storage.GLOBAL, Storage.UNIFORM, Storage.INPUT, Storage.OUTPUT)
@@ -38,6 +39,7 @@ _BUILTINS: dict[Builtin, tuple[Storage, Type]] = {
 }
 
 
+@compiling()
 def verify(module: Module) -> None:
     """Raise a `CompileError` that says what is wrong with the module, if anything is."""
     verifier = _Verifier()

@@ -19,6 +19,7 @@ from shaderlab.passes.split import split_aggregates
 from shaderlab.passes.steps import Passes, Run
 from shaderlab.passes.unroll import unroll_loops
 from shaderlab.source import CompileError, Diagnostic, nearest
+from shaderlab.source.working import compiling
 
 Pass = Callable[[Module], Module]
 
@@ -50,6 +51,7 @@ def without(*names: str) -> tuple[str, ...]:
     return tuple(name for name in DEFAULT if name not in names)
 
 
+@compiling()
 def run_passes(module: Module, passes: Iterable[str | Pass] = DEFAULT) -> Passes:
     """Each pass is a name in `PASSES` or a function. The verifier runs after the latter."""
     first, runs = module, []

@@ -4,6 +4,7 @@ That lets `promote` deal with each member alone. An array that is indexed by a c
 to stay whole, but the other fields of a struct that holds one do not.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from shaderlab.ops import Constant
 from shaderlab.types import Array, Struct, Type, member_count, member_type
 
 MOST_SLOTS = 256
+MOST_SLOTS_COPIED = 4096
+"""A copy of the whole becomes a copy of each member, so a much-copied variable stays whole."""
 
 Place = tuple[Variable | int, ...]
 """A variable and a path into it, in which element 0 stands for every element of an array."""
@@ -30,21 +33,30 @@ class _Whole(NamedTuple):
 
 def split_aggregates(module: Module) -> Module:
     """Makes a variable of each member of a struct or small array."""
-    stored: dict[Variable, None] = {}
-    indexed: set[Place] = set()
-    for node in walk(module):
-        if type(node) is ir.Store and _may_split(node.variable):
-            stored[node.variable] = None
-            indexed.add(_first_computed_index(node.variable, node.args[1:]))
-        elif type(node) is ir.Load and node.args and _may_split(node.variable):
-            indexed.add(_first_computed_index(node.variable, node.args))
-    parts = {v: _parts(v, (v,), indexed) for v in stored if (v,) not in indexed}
+    variables, indexed = _survey(module)
+    parts = {variable: _parts(variable, (variable,), indexed) for variable in variables}
     if not parts:
         return module
     for variable in parts:
         explain(variable.origin, "each member of `{}` becomes a variable", variable.name)
-    variables = tuple(leaf for old in module.variables for leaf in _leaves(parts.get(old, old)))
-    return replace(_Splitter(parts).module(module), variables=variables)
+    leaves = tuple(leaf for old in module.variables for leaf in _leaves(parts.get(old, old)))
+    return replace(_Splitter(parts).module(module), variables=leaves)
+
+
+def _survey(module: Module) -> tuple[list[Variable], set[Place]]:
+    """The variables that are worth splitting, and the places where a computed index is used."""
+    stored: dict[Variable, None] = {}
+    indexed: set[Place] = set()
+    copied: Counter[Variable] = Counter()
+    for node in walk(module):
+        if (type(node) is ir.Load or type(node) is ir.Store) and _may_split(node.variable):
+            value, *indices = node.results + node.args
+            indexed.add(_first_computed_index(node.variable, indices))
+            if isinstance(value.type, Struct | Array):
+                copied[node.variable] += value.type.slots
+            if type(node) is ir.Store:
+                stored[node.variable] = None
+    return [v for v in stored if (v,) not in indexed and copied[v] <= MOST_SLOTS_COPIED], indexed
 
 
 def _may_split(variable: Variable) -> bool:

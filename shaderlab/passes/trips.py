@@ -6,6 +6,9 @@ from shaderlab.ir.walk import walk
 from shaderlab.ops import Constant
 from shaderlab.passes.fold import FOLDABLE, folded
 
+MOST_STEPS = 25_000
+"""How many values may be worked out in counting the trips of one loop."""
+
 Trip = dict[Temp, Constant]
 """The values, in one trip, of the counter and of all else that the loop's test depends on."""
 
@@ -81,7 +84,7 @@ def _run(
     trips: list[Trip] = []
     known: Trip = {}
     carried = loop.args
-    while len(trips) < at_most:
+    while len(trips) < at_most and len(trips) * len(needed) < MOST_STEPS:
         trips.append(trip := {})
         for region, nodes, values in zip(loop.regions, steps, (carried, passed), strict=True):
             for parameter, value in zip(region.parameters, values, strict=True):

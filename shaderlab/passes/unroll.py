@@ -56,7 +56,7 @@ class _Unroller(Rewriter):
         if loop.hint is Hint.DONT_UNROLL:
             explain(loop.origin, "an attribute asks for this loop to be kept")
             return None
-        size = max(1, op_count(loop))
+        size = _size(loop)
         if loop.hint is Hint.UNROLL:
             trips = self.plan_as_asked(loop, min(WHEN_ASKED, self.room) // size)
         else:
@@ -91,6 +91,12 @@ class _Unroller(Rewriter):
                     return
                 carried = self.nodes.pop().args
         self.add(ir.Unreachable((), (), loop.origin))
+
+
+def _size(loop: ir.Loop) -> int:
+    """Each copy has its own variables, so a large array counts as several operations."""
+    slots = sum(node.variable.type.slots for node in walk(loop) if type(node) is ir.Declare)
+    return max(1, op_count(loop) + slots // 4)
 
 
 def _plan_by_size(loop: ir.Loop, size: int) -> list[Trip] | None:

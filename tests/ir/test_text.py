@@ -74,7 +74,7 @@ def test_any_names_read_back_as_different_variables(names):
         ("%a = add 1.0, 1", 1, r"`add` cannot take \(float, int\)"),
         ("%a = construct 1.0", 1, "`%a` needs a type"),
         ("%a: int = sin 1.0", 1, r"the results are \(int\), but this node gives \(float\)"),
-        ("%a, %a = sin 1.0", 5, "defined twice"),
+        ("%a, %a: int = sin 1.0", 5, "defined twice"),
         ("store color = vec4(1, 2)", 15, "a vec4 is made of 4 float literals"),
         ("store o = 1.0 2.0", 15, "expected the end of the line"),
         ("store o = 99999999999", 11, "expected a whole number"),

@@ -83,9 +83,23 @@ def mix_types(module):
     return rewrite(module, rule)
 
 
+def replacing_sin(name, *operands):
+    def rule(node, edit):
+        is_sin = isinstance(node, ir.Compute) and node.op.name == "sin"
+        return edit.compute(name, *node.args, *operands) if is_sin else None
+
+    return lambda module: rewrite(module, rule)
+
+
+def test_a_plain_number_takes_the_type_of_its_neighbour():
+    assert "add %2, 2.0" in body_of(run_passes(module_of(BODY), [replacing_sin("add", 2)]).module)
+
+
 @pytest.mark.parametrize(
     ("passes", "message"),
     [
+        ([replacing_sin("coss")], "did you mean `cos`"),
+        ([replacing_sin("cos", 1.0)], r"`cos` cannot take \(float, float\)"),
         ([drop_loads], "`drop_loads` broke the IR: the value `%x` is used here, but nothing"),
         ([mix_types], r"`mul` cannot take \(float, int\)"),
         ([lambda module: None], "returned `NoneType`, not a module"),
