@@ -34,6 +34,7 @@ def check(
     A `library` has no entry point, so nothing in it is reachable.
     """
     cx = Context(dialect.for_unit(unit), unit, entry, channels)
+    cx.dialect.review_unit(cx)
     _declare_all(cx, unit.declarations)
     if library:
         call_graph.check_defined(cx, [None, *cx.functions])
@@ -84,7 +85,7 @@ def _program(cx: Context, roots: Sequence[Signature]) -> Program:
     reachable = [] if cx.diagnostics else call_graph.callees_first(cx, roots)
     call_graph.check_defined(cx, [None, *reachable] if reachable else [])
     if cx.diagnostics:
-        raise CompileError(*cx.diagnostics)
+        raise cx.failure()
     predefined = [Declarator(variable, None, NOWHERE) for variable in cx.predefined.values()]
     return Program(
         (*predefined, *cx.globals),

@@ -26,6 +26,9 @@ def call(
 ) -> Expression:
     """A method's receiver is the first of `args`."""
     best = _best(cx, overloads, args)
+    if best and cx.dialect.literals_prefer_float and all(arg in cx.adaptive for arg in args):
+        floats = overloads.get((FLOAT,) * len(args))
+        best = [floats] if floats and not best[0].origin.is_written else best
     if cx.undecided:
         best, args = _decide_channels(cx, overloads, best, args)
     if not best:

@@ -89,8 +89,14 @@ class Context:
         if diagnostic not in self.diagnostics:
             self.diagnostics.append(diagnostic)
         if len(self.diagnostics) == MOST_DIAGNOSTICS:
-            raise CompileError(*self.diagnostics)
+            raise self.failure()
         return AbandonedError()
+
+    def failure(self) -> CompileError:
+        """All the diagnostics, in the order of the text within each file."""
+        files = list(dict.fromkeys(x.origin.span.file for x in self.diagnostics))
+        places = {x: (files.index(x.origin.span.file), x.line) for x in self.diagnostics}
+        return CompileError(*sorted(self.diagnostics, key=places.__getitem__))
 
     def require(self, feature: Feature, origin: Origin, hint: str | None = None) -> None:
         if feature not in self.features:
@@ -151,7 +157,7 @@ class Context:
         self._slots += type.slots
         if self._slots > limits.PROGRAM_SLOTS:
             self.error(f"the variables hold more than {limits.PROGRAM_SLOTS:,} numbers", origin)
-            raise CompileError(*self.diagnostics)
+            raise self.failure()
 
     def use_predefined(self, name: str, origin: Origin = NOWHERE) -> Expression:
         known = self.predefined.get(name) or self.dialect.variables[name]

@@ -12,7 +12,7 @@ from shaderlab.frontend.checker.shapes import (
 )
 from shaderlab.frontend.tree import Expression
 from shaderlab.source import Note
-from shaderlab.types import BOOL, FLOAT, HALF, Array, Matrix, Scalar, Type, Vector, scalar_of
+from shaderlab.types import BOOL, FLOAT, HALF, INT, Array, Matrix, Scalar, Type, Vector, scalar_of
 
 # These are above the cost of any conversion of scalars, and so decide between overloads first.
 _SPLAT = 100
@@ -25,7 +25,7 @@ def scalar_cost(cx: Context, value: Expression, have: Scalar, wanted: Scalar) ->
     if value in cx.adaptive:
         if have is FLOAT and wanted is HALF:
             return 0
-        if have in INTEGERS and wanted is not BOOL:
+        if have in INTEGERS and wanted not in (BOOL, INT):
             return 2 if wanted is HALF else 1
     return cx.dialect.conversions.get((have, wanted))
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from shaderlab.frontend import syntax
-from shaderlab.frontend.tree import Expression, Function, Signature
+from shaderlab.frontend.tree import Expression, Function, Loop, Signature
 from shaderlab.ir.nodes import Conventions, Hint, Storage, Variable
 from shaderlab.ops import Constant
 from shaderlab.source import NOWHERE, Origin
@@ -48,6 +48,7 @@ class Feature(enum.Enum):
     SEMANTICS = "semantics such as `: SV_Target`"
     SWITCH = "`switch`"
     TEXTURE_ALIASES = "variables that stand for a texture"
+    TWO_WAY_PARAMETERS = "`in out` for `inout`"
     TYPEDEFS = "`typedef`"
     UNIFORM_INITIALIZERS = "initial values for uniforms"
     UNSIGNED = "unsigned integers"
@@ -136,6 +137,8 @@ class Dialect(ABC):
         "branch": Hint.DONT_FLATTEN,
         "dont_flatten": Hint.DONT_FLATTEN,
     }
+    literals_prefer_float = False
+    """Whether `max(1, 2)` is a float."""
     runs_main = True
     """Whether a `void main()` is the entry point as it stands, with no wrapper."""
 
@@ -167,6 +170,13 @@ class Dialect(ABC):
     def methods(self, receiver: Type) -> Mapping[str, BuiltinFunction]:
         """What can be called on a value. Each overload takes that value first."""
         return {}
+
+    def revise_loop(self, loop: Loop) -> Loop:
+        """A `for` loop as the dialect runs it."""
+        return loop
+
+    def review_unit(self, cx: Context) -> None:  # noqa: B027
+        """Reports what the dialect's own rules have against the text, before it is checked."""
 
     def review_global(self, cx: Context, variable: Variable, qualifiers: Qualifiers) -> None:  # noqa: B027
         """Reports what the dialect's own rules have against a global variable."""

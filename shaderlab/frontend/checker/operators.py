@@ -227,7 +227,11 @@ def conditional(
             cx.adaptive.add(rest)
     whole_value(cx, rest.type, origin)
     result = build.conditional(rest.type, arms[::-1], otherwise, origin)
-    if Feature.FOLDED_CHOICES in cx.features and (tests := build.literals([x for x, _ in arms])):
+    if (
+        Feature.FOLDED_CHOICES in cx.features
+        and rest.type != VOID
+        and (tests := build.literals([x for x, _ in arms]))
+    ):
         chosen = [value for test, (_, value) in zip(tests, arms, strict=True) if test.bits[0]]
         result = chosen[-1] if chosen else otherwise
     if rest in cx.adaptive:

@@ -89,7 +89,7 @@ def _belongs(cx: Context, node: syntax.Qualifier, site: Site) -> bool:
 def _may_follow(cx: Context, node: syntax.Qualifier, earlier: Sequence[str]) -> bool:
     word, rank = node.word, _RANKS.get(node.word)
     for other in earlier if rank is not None else ():
-        is_two_way = {word, other} == {"in", "out"} and Feature.SEMANTICS in cx.features
+        is_two_way = {word, other} == {"in", "out"} and Feature.TWO_WAY_PARAMETERS in cx.features
         if _RANKS.get(other) == rank and not is_two_way:
             clash = (
                 f"`{word}` is given twice" if word == other else f"`{word}` clashes with `{other}`"

@@ -142,9 +142,8 @@ def _for(cx: Context, node: syntax.For) -> Statement:
             step = node.step and expressions.value(cx, node.step)
         body = _loop_body(cx, node.body)
     hint = _hint(cx, node.attributes, _LOOP_HINTS)
-    return _after(
-        hoisted, tree.Loop(node.origin, tree.LoopKind.FOR, start, condition, step, body, hint)
-    )
+    loop = tree.Loop(node.origin, tree.LoopKind.FOR, start, condition, step, body, hint)
+    return _after(hoisted, cx.dialect.revise_loop(loop))
 
 
 def _while(cx: Context, node: syntax.While | syntax.DoWhile) -> Statement:

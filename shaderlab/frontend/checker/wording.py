@@ -54,6 +54,8 @@ def conversion_hint(cx: Context, value: Expression, wanted: Type) -> str | None:
             return f"write `{text}.0`: without a point, `{text}` is an `int`"
         if wanted is UINT:
             return f"write `{text}u`"
+    if have is UINT and wanted is INT and value in cx.adaptive:
+        return "this number is too large for an `int`"
     if wanted is BOOL:
         if isinstance(value, Assign):
             return "`=` assigns; to compare, write `==`"

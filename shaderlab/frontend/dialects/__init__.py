@@ -7,7 +7,8 @@ from shaderlab.frontend.dialects.glsl import Glsl
 from shaderlab.frontend.dialects.glsl_versions import Version
 from shaderlab.frontend.dialects.hlsl import Hlsl
 from shaderlab.frontend.dialects.shadertoy import Shadertoy
-from shaderlab.frontend.dialects.sksl import Level, sksl_at
+from shaderlab.frontend.dialects.sksl import sksl_at
+from shaderlab.frontend.dialects.sksl_functions import Level
 
 __all__ = ["dialect_for"]
 

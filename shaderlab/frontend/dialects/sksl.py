@@ -5,33 +5,24 @@ A runtime effect is held to Skia's own limits, so that what compiles here compil
 
 from __future__ import annotations
 
-import enum
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from shaderlab.frontend import syntax
-from shaderlab.frontend.checker import build, functions, wording
+from shaderlab.frontend.checker import build, call_graph, functions, wording
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.dialect import (
     Advice,
     BuiltinFunction,
     Dialect,
     Feature,
-    Overload,
     Site,
 )
 from shaderlab.frontend.checker.qualifiers import PRECISIONS, Qualifiers
+from shaderlab.frontend.checker.scopes import Declared
 from shaderlab.frontend.checker.shapes import FLOATS, full_precision, innermost, scalar_in
-from shaderlab.frontend.dialects import glsl_textures, sksl_rules, textures
-from shaderlab.frontend.dialects.builtins import (
-    GLSL_FAMILY,
-    SATURATE,
-    either,
-    gather,
-    only,
-    without_integers,
-)
-from shaderlab.frontend.dialects.library import from_library
+from shaderlab.frontend.dialects import sksl_rules, sksl_syntax
+from shaderlab.frontend.dialects.sksl_functions import HALF4, LEVELS, Level, evaluator, functions_at
 from shaderlab.frontend.dialects.vocabulary import (
     COUNTED_TYPES,
     GLSL_TYPES,
@@ -40,10 +31,9 @@ from shaderlab.frontend.dialects.vocabulary import (
     habit_from_elsewhere,
     habit_from_hlsl,
 )
-from shaderlab.frontend.tree import Expression, Function, Signature
+from shaderlab.frontend.tree import Expression, Function, Loop, Signature
 from shaderlab.ir.nodes import Alpha, Builtin, Conventions, Storage, Variable
-from shaderlab.ops import Access, Lookup
-from shaderlab.source import NOWHERE, Origin
+from shaderlab.source import NOWHERE
 from shaderlab.types import (
     BOOL,
     FLOAT,
@@ -60,16 +50,6 @@ from shaderlab.types import (
     Vector,
 )
 
-
-class Level(enum.IntEnum):
-    """Each has all that the one before it has."""
-
-    ES2 = 100
-    ES3 = 300
-    FRAGMENT = 450
-
-
-_HALF4 = Vector(HALF, 4)
 _CHILDREN = [
     Sampler(kind) for kind in (Dimension.SHADER, Dimension.COLOR_FILTER, Dimension.BLENDER)
 ]
@@ -81,50 +61,25 @@ _FEATURES = {
     Level.ES2: {
         Feature.ADAPTIVE_LITERALS,
         Feature.ANY_QUALIFIER_ORDER,
-        Feature.BODY_HIDES_COUNTER,
         Feature.BUILTIN_OVERLOADS,
         Feature.DEFAULT_PRECISION,
         Feature.EMPTY_LAST_CASE,
         Feature.FOLDED_CHOICES,
         Feature.SCALAR_SWIZZLES,
         Feature.SWITCH,
+        Feature.TWO_WAY_PARAMETERS,
+        Feature.UNSIGNED,
     },
     Level.ES3: {
         Feature.ARRAY_VALUES,
         Feature.INTEGER_OPERATORS,
-        Feature.UNSIGNED,
         Feature.WHILE_LOOPS,
     },
     Level.FRAGMENT: {Feature.DISCARD, Feature.INTERFACE_BLOCKS},
 }
 
-_FUNCTIONS = {
-    **GLSL_FAMILY,
-    **{
-        name: from_library(name)
-        for name in ("modf", "frexp", "unpremul", "toLinearSrgb", "fromLinearSrgb")
-    },
-    "saturate": only(SATURATE, lambda types: not isinstance(types[0], Matrix)),
-    "sample": either(glsl_textures.LEGACY["texture2D"], glsl_textures.LEGACY["texture2DProj"]),
-    "sampleLod": either(
-        glsl_textures.LEGACY["texture2DLod"], glsl_textures.LEGACY["texture2DProjLod"]
-    ),
-    "sampleGrad": glsl_textures.LEGACY["texture2DGradEXT"],
-}
-_LATER_FUNCTIONS = {
-    Level.ES3: """sinh cosh tanh asinh acosh atanh trunc round roundEven modf isnan isinf dFdx dFdy
-        fwidth floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat determinant transpose
-        outerProduct packUnorm2x16 unpackUnorm2x16""",
-    Level.FRAGMENT: """sample sampleLod sampleGrad fma frexp ldexp bitCount findLSB findMSB
-        bitfieldExtract bitfieldInsert bitfieldReverse packSnorm2x16 unpackSnorm2x16 packHalf2x16
-        unpackHalf2x16 packUnorm4x8 unpackUnorm4x8 packSnorm4x8 unpackSnorm4x8""",
-}
-_FUNCTION_LEVELS = {
-    name: level for level, text in _LATER_FUNCTIONS.items() for name in text.split()
-}
-
 _FRAG_COORD = Variable("sk_FragCoord", VEC4, Storage.INPUT, builtin=Builtin.FRAG_COORD)
-_FRAG_COLOR = Variable("sk_FragColor", _HALF4, Storage.OUTPUT, location=0, relaxed=True)
+_FRAG_COLOR = Variable("sk_FragColor", HALF4, Storage.OUTPUT, location=0, relaxed=True)
 _CLOCKWISE = Variable("sk_Clockwise", BOOL, Storage.INPUT, builtin=Builtin.FRONT_FACING)
 _PIPELINE = {variable.name: variable for variable in (_FRAG_COORD, _FRAG_COLOR, _CLOCKWISE)}
 
@@ -145,11 +100,9 @@ _RESERVED = """attribute varying precision invariant asm class union enum typede
     input output hvec2 hvec3 hvec4 dvec2 dvec3 dvec4 fvec2 fvec3 fvec4 sampler1D sampler3D
     samplerCube sampler1DShadow sampler2DShadow sampler3DRect sampler2DRectShadow sizeof cast
     namespace using highp mediump lowp flat noperspective inline noinline layout readonly writeonly
-    buffer"""
+    buffer sampler texture2D"""
 
-_UPGRADE = (
-    "start with `#version 300` (which Skia draws only on a GPU, and Flutter and Android refuse)"
-)
+_UPGRADE = "start with `#version 300`, though Skia then draws it only on a GPU"
 _SIGNATURES = (
     "`half4 main(float2 coords)` for a shader, `half4 main(half4 color)` for a colour filter, "
     "or `half4 main(half4 src, half4 dst)` for a blender"
@@ -172,19 +125,10 @@ def _type_level(type: Type) -> Level:
     return Level.FRAGMENT if type == _TEXTURE else Level.ES2
 
 
-@cache
-def _eval(child: Sampler) -> BuiltinFunction:
-    lookup = Lookup(child, Access.EVAL)
-
-    def read(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
-        return textures.sample(cx, args[0], lookup, args[1:], origin, _HALF4)
-
-    return gather(lambda: [Overload((child, *lookup.operands), read)])
-
-
 class Sksl(Dialect):
     swizzles = ("xyzw", "rgba", "stpq", "LTRB")
     swizzle_constants = "01"
+    literals_prefer_float = True
     reserved_prefixes = ("gl_",)
     conversions = {(HALF, FLOAT): 1, (FLOAT, HALF): 2}  # noqa: RUF012
 
@@ -197,11 +141,7 @@ class Sksl(Dialect):
         self.features = frozenset().union(*(_FEATURES[since] for since in Level if since <= level))
         self.types = {name: type for name, type in _TYPES.items() if _type_level(type) <= level}
         self.reserved = frozenset([*_RESERVED.split(), *_TYPES])
-        self.functions = {
-            k: v for k, v in _FUNCTIONS.items() if _FUNCTION_LEVELS.get(k, 0) <= level
-        }
-        if level is Level.ES2:
-            self.functions = without_integers(self.functions)
+        self.functions = functions_at(level)
         self.variables = {} if is_effect else _PIPELINE
         self.qualifiers = _EFFECT_QUALIFIERS if is_effect else _FRAGMENT_QUALIFIERS
         layouts = "color" if is_effect else "location index binding set offset push_constant"
@@ -225,7 +165,7 @@ class Sksl(Dialect):
     def explain(self, word: str) -> Advice | None:
         if word in _FROM_GLSL and self.level < Level.FRAGMENT:
             return Advice(f"{self.title} has no `{word}`", _FROM_GLSL[word])
-        level = _type_level(_TYPES[word]) if word in _TYPES else _FUNCTION_LEVELS.get(word)
+        level = _type_level(_TYPES[word]) if word in _TYPES else LEVELS.get(word)
         if level:
             return Advice(f"{self.title} has no `{word}`", _UPGRADE if level is Level.ES3 else None)
         return habit_from_hlsl(word, "SkSL") or habit_from_elsewhere(word)
@@ -237,24 +177,39 @@ class Sksl(Dialect):
 
     def methods(self, receiver: Type) -> Mapping[str, BuiltinFunction]:
         is_child = isinstance(receiver, Sampler) and receiver in _CHILDREN
-        return {"eval": _eval(receiver)} if is_child else {}
+        return {"eval": evaluator(receiver)} if is_child else {}
+
+    def revise_loop(self, loop: Loop) -> Loop:
+        return sksl_rules.without_overshoot(loop)
+
+    def review_unit(self, cx: Context) -> None:
+        sksl_syntax.review(cx)
 
     def review_global(self, cx: Context, variable: Variable, qualifiers: Qualifiers) -> None:
         element, is_uniform = innermost(variable.type), variable.storage is Storage.UNIFORM
         holds_color = isinstance(element, Vector) and element.size > 2 and element.scalar in FLOATS
         if variable.is_color and not (is_uniform and holds_color):
             cx.error("`layout(color)` is only for a uniform of 3 or 4 floats", variable.origin)
-        if is_uniform and self.level < Level.FRAGMENT:
-            if scalar_in(element) in (BOOL, UINT) or isinstance(element, Struct):
-                message = f"a uniform of a runtime effect cannot be {wording.a(cx, variable.type)}"
-                cx.error(message, variable.origin, hint="use floats or ints, in vectors or arrays")
+        is_portable = scalar_in(element) not in (BOOL, UINT) and not isinstance(element, Struct)
+        if is_uniform and not is_portable and self.level < Level.FRAGMENT:
+            message = f"a uniform of a runtime effect cannot be {wording.a(cx, variable.type)}"
+            cx.error(message, variable.origin, hint="use floats or ints, in vectors or arrays")
+        if variable.name in functions_at(Level.ES3):
+            message = f"in SkSL, a global cannot have the name of the built-in `{variable.name}`"
+            cx.error(message, variable.origin, hint="choose another name")
 
     def review_function(self, cx: Context, function: Function) -> None:
+        name, types = function.signature.name, tuple(map(full_precision, function.signature.types))
+        if name in (later := functions_at(Level.ES3)) and types in later[name]():
+            message = f"Skia keeps the name `{name}` for a built-in function of `#version 300`"
+            cx.error(message, function.origin, hint="give yours another name")
         sksl_rules.check_returns(cx, function)
+        sksl_rules.check_types(cx, function)
         if self.level is Level.ES2:
             sksl_rules.check_unrollable(cx, function, _UPGRADE)
 
     def entry_point(self, cx: Context) -> Signature:
+        call_graph.check_defined(cx, cx.functions)  # Skia minds even in code that never runs.
         name = cx.entry or "main"
         found = functions.find(cx, name)
         if not found:
@@ -263,17 +218,19 @@ class Sksl(Dialect):
         if main.signature.name == "main":
             return main.signature
         types = tuple(map(full_precision, main.overload.types))
-        fits = types in ((VEC4,), (VEC4, VEC4)) or main.overload.types == (VEC2,)
-        takes_in = set(main.overload.storages) == {Storage.IN}
-        if len(found) > 1 or not (
-            fits and takes_in and full_precision(main.signature.result) == VEC4
-        ):
+        if len(found) > 1 or not _is_effect(main, types):
             message = f"this `{name}` is not the start of any kind of runtime effect"
             raise cx.error(message, main.node.name.origin, hint=f"write {_SIGNATURES}")
         functions.start_wrapper(cx)
         call = main.overload.build(cx, list(_arguments(cx, main.node, types)), NOWHERE)
         store = build.assign(functions.interface(cx, _FRAG_COLOR), call, NOWHERE)
         return functions.finish_wrapper(cx, [store])
+
+
+def _is_effect(main: Declared, types: tuple[Type, ...]) -> bool:
+    words = {qualifier.word for node in main.node.parameters for qualifier in node.qualifiers}
+    fits = types in ((VEC4,), (VEC4, VEC4)) or main.overload.types == (VEC2,)
+    return fits and words <= {"in", *PRECISIONS} and full_precision(main.signature.result) == VEC4
 
 
 def _arguments(cx: Context, main: syntax.Function, types: Sequence[Type]) -> Iterable[Expression]:
@@ -284,7 +241,7 @@ def _arguments(cx: Context, main: syntax.Function, types: Sequence[Type]) -> Ite
         main.parameters, (Builtin.SRC_COLOR, Builtin.DST_COLOR), strict=False
     ):
         name = parameter.name.text if parameter.name else builtin.value
-        color = Variable(name, _HALF4, Storage.INPUT, builtin=builtin, relaxed=True)
+        color = Variable(name, HALF4, Storage.INPUT, builtin=builtin, relaxed=True)
         yield functions.interface(cx, color)
 
 

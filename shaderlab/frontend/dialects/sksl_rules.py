@@ -1,19 +1,20 @@
-"""Skia's rules on control flow.
+"""Skia's rules on a checked function.
 
 A runtime effect has to run on the oldest GPUs, which can only unroll a loop. So each loop must
 count in a way that the compiler can follow, and each index must be constant once it is unrolled.
 """
 
 import math
-import operator
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from shaderlab.frontend import tree
-from shaderlab.frontend.checker import build, places
+from shaderlab.frontend.checker import build, conversions, places
 from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.checker.shapes import FLOATS
 from shaderlab.frontend.tree import Expression, Function, Literal, Statement
 from shaderlab.ir.nodes import Storage, Variable
-from shaderlab.ops import Op
+from shaderlab.ops import OPS, Op
 from shaderlab.source import Origin
 from shaderlab.types import BOOL, VOID, Scalar
 
@@ -73,6 +74,22 @@ def _exits_of_if(statement: tree.If) -> set[str]:
     return exits | _exits([statement.otherwise] if statement.otherwise else [])
 
 
+def check_types(cx: Context, function: Function) -> None:
+    for part in _expressions(function.body):
+        if isinstance(part, tree.Conditional) and part.type == VOID:
+            cx.error("in SkSL, `?:` must have a value", part.origin, hint="write an `if`")
+        if isinstance(part, tree.Call) and part.function.name in cx.scopes[0].symbols:
+            callee = part.function
+            for arg, type, storage in zip(part.args, callee.types, callee.storages, strict=True):
+                if storage is not Storage.IN and arg.type != type:
+                    conversions.mismatch(cx, arg, type, f"an `{storage.value}` argument")
+
+
+def _expressions(statement: Statement) -> Iterator[Expression]:
+    for part in _parts(statement):
+        yield from _expressions(part) if isinstance(part, Statement) else build.walk(part)
+
+
 def check_unrollable(cx: Context, function: Function, way_out: str) -> None:
     _check(cx, function.body, frozenset(), way_out)
 
@@ -105,6 +122,9 @@ def _parts(statement: Statement) -> Iterator[Statement | Expression]:
         case tree.If():
             yield from (part for arm in statement.arms for part in (arm.condition, arm.body))
             yield from [statement.otherwise] if statement.otherwise else []
+        case tree.Loop():
+            yield from filter(None, (statement.start, statement.condition, statement.step))
+            yield statement.body
         case tree.Switch():
             yield statement.selector
             yield from (inner for case in statement.cases for inner in case.statements)
@@ -120,7 +140,7 @@ def _check_expression(
             cx.error(message, part.index.origin, hint=hint)
         for place in map(places.root, _written(part)):
             if isinstance(place, tree.Name) and place.variable in counters:
-                message = f"in an SkSL runtime effect, a loop's body cannot change its counter `{place.variable.name}`"
+                message = "in an SkSL runtime effect, a loop's body cannot change its counter"
                 cx.error(message, part.origin, hint=f"change a copy of it, or {way_out}")
 
 
@@ -138,6 +158,18 @@ def _written(expression: Expression) -> Sequence[Expression]:
         pairs = zip(expression.args, expression.function.storages, strict=True)
         return [arg for arg, storage in pairs if storage is not Storage.IN]
     return [expression.target] if isinstance(expression, tree.Assign | tree.Increment) else []
+
+
+def without_overshoot(loop: tree.Loop) -> tree.Loop:
+    """Rounding may step a float past its limit, so Skia reads a test with `!=` as `<` or `>`."""
+    test = loop.condition
+    if not isinstance(test, tree.Operation) or test.op.name != "ne":
+        return loop
+    counter = _counter(loop)
+    if not isinstance(counter, Variable) or counter.type not in FLOATS:
+        return loop
+    is_rising = (_step(loop.step, counter) or 0) > 0
+    return replace(loop, condition=replace(test, op=OPS["lt" if is_rising else "gt"]))
 
 
 def _counter(loop: tree.Loop) -> Variable | tuple[str, Origin]:
@@ -178,13 +210,16 @@ def _step(step: Expression | None, counter: Variable) -> float | None:
 
 
 def _trips(start: float, test: str, limit: float, step: float) -> float:
-    """How often the body runs, which may be infinite."""
-    if not getattr(operator, test)(start, limit):
-        return 0
+    """How often the body runs, which may be infinite. One that steps the wrong way counts so."""
     if test == "eq":
-        return 1 if step else math.inf
+        return 0 if start != limit else 1 if step else math.inf
     steps = (limit - start) / step if step else math.inf
-    heads_away = (step > 0) != (test in ("lt", "le")) if test != "ne" else steps < 0
-    if heads_away or not math.isfinite(steps) or (test == "ne" and steps % 1 > 1e-4):
+    if test == "ne":
+        misses = not math.isfinite(steps) or steps < 0 or abs(steps - round(steps)) > 1e-4
+        return 0 if start == limit else math.inf if misses else steps
+    is_rising = test in ("lt", "le")
+    if start != limit and (start < limit) != is_rising:
+        return 0
+    if not math.isfinite(steps) or (step > 0) != is_rising:
         return math.inf
     return math.floor(steps) + 1 if test in ("le", "ge") else math.ceil(steps)

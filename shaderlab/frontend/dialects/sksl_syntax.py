@@ -1,0 +1,108 @@
+"""Things that GLSL has and Skia refuses, which can be told from the text alone."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from functools import cache
+
+from shaderlab.frontend import syntax
+from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.checker.qualifiers import PRECISIONS
+from shaderlab.source import Origin
+
+_CHILDREN = ("shader", "colorFilter", "blender")
+_LARGEST_FLOAT = 3.4028235e38
+
+Fault = tuple[str, Origin, str | None]
+"""What SkSL does not allow, where, and a hint."""
+
+
+def review(cx: Context) -> None:
+    for declaration in cx.unit.declarations:
+        faults = [fault for node in _walk(declaration) for fault in _faults(node)]
+        if isinstance(declaration, syntax.Empty):
+            faults.append(("a `;` on its own outside a function", declaration.origin, "remove it"))
+        for what, origin, hint in faults:
+            cx.error(f"SkSL does not allow {what}", origin, hint=hint)
+
+
+@cache
+def _field_names(kind: type[syntax.Node]) -> list[str]:
+    return [field.name for field in fields(kind) if "origin" not in field.name]
+
+
+def _walk(root: syntax.Node) -> list[syntax.Node]:
+    nodes = [root]
+    for node in nodes:
+        for name in _field_names(type(node)):
+            part = getattr(node, name)
+            if isinstance(part, tuple):
+                nodes += filter(None, part)
+            elif isinstance(part, syntax.Node) and type(part) is not syntax.Name:
+                nodes.append(part)
+    return nodes
+
+
+def _type_name(type: syntax.TypeSpecifier) -> str:
+    return type.name.text if type.name else ""
+
+
+def _faults(node: syntax.Node) -> Iterator[Fault]:
+    match node:
+        case syntax.Expression():
+            yield from _expression_faults(node)
+        case syntax.Attribute():
+            yield "attributes", node.origin, "remove it"
+        case syntax.Precision():
+            yield "`precision` statements", node.origin, "remove it; `half` is the lower precision"
+        case syntax.Block():
+            yield from _block_faults(node)
+        case syntax.StructType():
+            if node.name is None:
+                yield "a struct with no name", node.origin, None
+            for member in node.members:
+                if _type_name(member.type) in _CHILDREN:
+                    yield (
+                        "a child effect in a struct",
+                        member.origin,
+                        "make it a uniform of its own",
+                    )
+        case syntax.Function(result=syntax.TypeName(dimensions=[_, *_])):
+            yield "a function to return an array", node.result.origin, "use an `out` parameter"
+        case syntax.Variables() | syntax.Parameter():
+            yield from _declaration_faults(node)
+
+
+def _expression_faults(node: syntax.Expression) -> Iterator[Fault]:
+    match node:
+        case syntax.Float() if node.value > _LARGEST_FLOAT:
+            yield "a number too large for a `float`", node.origin, None
+        case syntax.Integer() if node.value >= 2**32:
+            yield "a whole number that does not fit in 32 bits", node.origin, "add a decimal point"
+        case syntax.Call() if node.callee.name.text == "main":
+            yield "a call of `main`", node.origin, "move its body into a function of your own"
+        case syntax.MethodCall() if node.name.text == "length":
+            yield "`.length()`", node.name.origin, "keep an array's length in a `const int`"
+
+
+def _block_faults(node: syntax.Block) -> Iterator[Fault]:
+    labels = [x for x in node.statements if isinstance(x, syntax.CaseLabel)]
+    if early := next((label for label in labels[:-1] if label.value is None), None):
+        yield "a `case` after `default`", early.origin, "put `default` last"
+    for statement in node.statements:
+        if isinstance(statement, syntax.Variables) and isinstance(
+            statement.type, syntax.StructType
+        ):
+            yield "a struct to be defined in a function", statement.type.origin, "move it out"
+
+
+def _declaration_faults(node: syntax.Variables | syntax.Parameter) -> Iterator[Fault]:
+    name = _type_name(node.type)
+    for qualifier in node.qualifiers:
+        if qualifier.word in PRECISIONS and name.startswith(("half", "short", "ushort")):
+            yield f"a precision on `{name}`", qualifier.origin, "remove it"
+    if name not in _CHILDREN:
+        return
+    if isinstance(node, syntax.Parameter):
+        yield "a child effect as a parameter", node.origin, "use the uniform itself"
+    elif node.type.dimensions or any(declarator.dimensions for declarator in node.declarators):
+        yield "an array of child effects", node.origin, "declare a uniform for each"
