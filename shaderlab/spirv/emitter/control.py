@@ -44,6 +44,8 @@ class Control:
         self.constructs: list[Join] = []
         """The merge blocks of the loops and switches around, the innermost last."""
         self.calls: list[Join] = []
+        self.headers: dict[int, tuple[int, int]] = {}
+        """By a loop's first block: its header, and where in the code its `OpLoopMerge` is."""
         self.in_continuing = False
         """Every path through a continue construct must get to its end, even one that is dead."""
 
@@ -146,6 +148,7 @@ class Control:
         first_phi = len(code.body)
         for temp in header.temps:
             code.define(temp, code.make("Phi", temp.type))
+        self.headers[body] = header.label, len(code.body)
         code.do("LoopMerge", merge.label, continuing.label, _control(node))
         code.end_block("Branch", body)
         code.start_block(body, "Starts a round of the loop.")
@@ -185,10 +188,22 @@ class Control:
 
     def test(self, node: ir.BreakUnless, end: Join | None) -> None:
         code, rest = self.code, self.code.new_id()
+        if code.block in self.headers and (len(node.args) > 1 or self.calls):
+            self.move_into_header()
         merge = self.edge(self.breaks[node.target], node.args[1:])
         why = "Goes on with the round if the condition is true, and else leaves the loop."
         code.end_block("BranchConditional", code.id(node.args[0]), rest, merge, why=why)
         code.start_block(rest, "Starts the part of the round that comes after the test.")
+
+    def move_into_header(self) -> None:
+        """Joins a loop's first block to its header, as spirv-opt does.
+
+        SPIRV-Cross loses what a test gives to phis if the test has a block to itself.
+        """
+        code = self.code
+        code.block, position = self.headers[code.block]
+        code.body.append(code.body[position])
+        del code.body[position : position + 3]
 
     def switch(self, node: ir.Switch, end: Join | None) -> None:
         code, (selector, *carried) = self.code, node.args
@@ -199,6 +214,11 @@ class Control:
             self.edge(start, carried)
             default = start.label if case.is_default else default
             table += [word for value in case.values for word in (value, start.label)]
+        if default and not table and self.constructs:
+            table = [
+                0,
+                default,
+            ]  # SPIRV-Cross makes a loop of a lone default, which traps `continue`.
         operands = (code.id(selector), default or self.edge(merge, carried), *table)
         code.do("SelectionMerge", merge.label, _control(node))
         code.end_block("Switch", *check_length(operands, node.origin))

@@ -70,6 +70,8 @@ def compute(body: Body, instruction: Instruction) -> Value:
             raise UnsupportedError(f"the instructions of {library}")
         name, words = f"GLSL.{context.extended_name(*words[:2])}", words[2:]
     name = _SAME_AS.get(name, name)
+    if instruction.type in body.declarations.unsupported:
+        raise body.declarations.unsupported[instruction.type]
     if not (_overloads(name) or name in _SPELLED_OUT or name in _OPPOSITES or name in _PAIRS):
         raise UnsupportedError(name.removeprefix("GLSL.") if "." in name else "this instruction")
     type = body.declarations.value_type(instruction.type)
