@@ -52,7 +52,8 @@ def read_header(file: SourceFile, lines: Sequence[Span]) -> tuple[list[Variable]
     from shaderlab.ir.reader import read_ir
 
     # Everything keeps its place, so origins and messages point into the listing.
-    pieces, end = [], 0
+    pieces: list[str] = []
+    end = 0
     for line in lines:
         between = file.text[end : line.start].split("\n")
         pieces += "\n".join(" " * len(text) for text in between), line.text

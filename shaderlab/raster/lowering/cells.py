@@ -7,12 +7,12 @@ is no longer needed, which makes it once more the variable that it was in the so
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.nodes import Temp, Value
 from shaderlab.raster.lowering.expressions import Expressions
-from shaderlab.raster.lowering.schedule import Schedule
+from shaderlab.raster.lowering.schedule import Fate, Schedule
 from shaderlab.raster.lowering.storage import Cell
 from shaderlab.raster.lowering.survey import Compound, Step, Survey
 from shaderlab.raster.program import Space
@@ -93,17 +93,29 @@ class Cells:
             for parameter, cell in zip(parameters, cells, strict=True)
             if not step.apart or self._survey.varies(parameter)
         }
-        tests = [path for path in step.exits if type(path.node) is ir.BreakUnless]
         results = []
         for index, result in enumerate(step.results):
-            # Lanes that pass a test go on, so a test must leave a shared cell as it is.
-            sources = {path.args[index + 1] for path in tests}
-            breaks = (path.args[index] for path in step.exits if not tests)
-            source = sources.pop() if len(sources) == 1 else next(filter(sharing.get, breaks), None)
-            cell = sharing.pop(source, None) if source else None
-            results.append(cell or self._fresh(result, step, step.end))
+            source = self._source(step, index, sharing)
+            results.append(sharing.pop(source) if source else self._fresh(result, step, step.end))
             results[-1].depth = self.depth
         return list(cells), results
+
+    def _source(self, loop: Compound, index: int, among: Container[Value]) -> Value | None:
+        """The parameter in whose cell a result will lie at every test, or else at some break."""
+        tested: list[Value] = []
+        broken: list[Value] = []
+        for path in loop.exits:
+            is_test = type(path.node) is ir.BreakUnless
+            value = path.args[index + is_test]
+            if type(value) is Temp and self._schedule.fates.get(value) is Fate.KEPT:
+                parameter, _ = self._schedule.feeds.get(value, (None, None))
+                if parameter and parameter in among and self._schedule.last[parameter] < path.at:
+                    value = parameter
+            (tested if is_test else broken).append(value)
+        candidates = tested or broken
+        if len(set(tested)) > 1:
+            return None
+        return next((value for value in candidates if value in among), None)
 
     def for_switch(self, step: Compound) -> list[Cell]:
         """The parameters of all the cases share the cells of the results."""

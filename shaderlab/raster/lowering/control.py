@@ -9,7 +9,7 @@ it is entered only with some lane active, and counted loops rely on that to end.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -36,6 +36,8 @@ class Join:
     cells: Sequence[Cell]
     continued: Slots | None = None
     """On the stack: the lanes that wait for the continuing region."""
+    shared: Container[Cell] = ()
+    """At a loop's end: the cells that the lanes which stay in the loop use too."""
 
 
 class Control:

@@ -8,12 +8,13 @@ from shaderlab.raster.lowering.control import Control, Join, Lowerings
 from shaderlab.raster.lowering.counting import counted_head, own_variables
 from shaderlab.raster.lowering.expressions import FALSE
 from shaderlab.raster.lowering.survey import Compound, Step
-from shaderlab.raster.program import MaskAction, When
+from shaderlab.raster.program import COND_MASK, MaskAction, When
 
 
 def _loop(walk: Control, node: ir.Loop, loop: Compound) -> None:
     parameters, results = walk.cells.for_loop(loop)
     with walk.breakable(loop, results) as end:
+        end.shared = set(parameters).intersection(results)
         for variable in own_variables(loop, walk.survey, walk.schedule):
             walk.values.variables[variable].depth = walk.cells.depth
         if not loop.continues:  # No path goes round again.
@@ -83,21 +84,36 @@ def _body_with_continue_mask(
 def _test(walk: Control, node: ir.BreakUnless, test: Step) -> None:
     code, origin, end = walk.code, node.origin, walk.joins[test]
     condition, *results = test.args
-    if _copies_on_leaving(walk, test):
+    copies_on_leaving = _copies_on_leaving(walk, test)
+    if not copies_on_leaving:
+        # The lanes that stay get the results too, and will overwrite them when they do leave.
+        walk.cells.copy(end.cells, results, origin)
+    if _is_masked(walk, test):
+        _turn_off(walk, test, copies_on_leaving)
+    elif copies_on_leaving:
         stay = code.new_label()
         walk.branch_unless(condition, 0, stay, origin)
         walk.cells.copy(end.cells, results, origin)
         code.branch(When.ALWAYS, end.label, origin)
         code.land(stay, origin)
-        return
-    # The lanes that stay get the results too, and will overwrite them when they do leave.
-    walk.cells.copy(end.cells, results, origin)
-    if not _is_masked(walk, test):
+    else:
         walk.branch_unless(condition, TRUE, end.label, origin)
-        return
-    at = walk.values.push(condition, origin)
-    code.mask(MaskAction.MERGE_LOOP, origin, at)
+
+
+def _turn_off(walk: Control, test: Step, with_copies: bool) -> None:
+    """Turn off the lanes that fail a test: if they take results along, as `if (!test) break;`."""
+    code, origin, end = walk.code, test.node.origin, walk.joins[test]
+    saved = code.push(COND_MASK, origin) if with_copies else None
+    at = walk.values.push(test.args[0], origin)
+    if saved:
+        code.mask(MaskAction.MERGE_INV_CONDITION, origin, saved.part(0, 2))
+        walk.cells.copy(end.cells, test.args[1:], origin)
+        code.mask(MaskAction.MASK_OFF_LOOP, origin)
+    else:
+        code.mask(MaskAction.MERGE_LOOP, origin, at)
     code.top = at.start
+    if saved:
+        code.pop(COND_MASK, origin)
     waiting = _continue_before(test)
     code.branch(When.NONE_ACTIVE, walk.joins[waiting].label if waiting else end.label, origin)
 
@@ -115,10 +131,15 @@ def _is_masked(walk: Control, test: Step) -> bool:
 
 
 def _copies_on_leaving(walk: Control, test: Step) -> bool:
-    """Whether all lanes fail a test at once, and its masked copies are better left until then."""
-    if not (test.loop and test.loop.apart) or _is_masked(walk, test):
-        return False
-    return bool(walk.cells.moves(walk.joins[test].cells, test.args[1:]))
+    """Whether a test's results must go to the lanes that leave, and to no others.
+
+    They must if the others use the same cells. It also pays if all leave at once, under a mask.
+    """
+    end = walk.joins[test]
+    cells = [cell for cell, _ in walk.cells.moves(end.cells, test.args[1:])]
+    if any(cell in end.shared for cell in cells):
+        return True
+    return bool(cells and test.loop and test.loop.apart) and not _is_masked(walk, test)
 
 
 def _ends_when_idle(walk: Control, loop: Compound) -> bool:
