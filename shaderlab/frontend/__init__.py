@@ -6,7 +6,9 @@ text -> lexer -> preprocessor -> parser -> syntax tree -> checker -> typed tree 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from shaderlab.frontend import syntax
+from shaderlab.frontend import syntax, tree
+from shaderlab.frontend.checker import check, check_watch
+from shaderlab.frontend.dialects import dialect_for
 from shaderlab.frontend.languages import LANGUAGES, choose_language
 from shaderlab.frontend.lexer import lex
 from shaderlab.frontend.listings import PreprocessedText, Tokens
@@ -14,10 +16,12 @@ from shaderlab.frontend.lowering import lower
 from shaderlab.frontend.parser import parse
 from shaderlab.frontend.preprocessor import preprocess
 from shaderlab.frontend.printing import TypedTree
+from shaderlab.ir.nodes import Variable
 from shaderlab.source import Origin, SourceFile, Span
+from shaderlab.source.working import compiling
 from shaderlab.types import Dimension
 
-__all__ = ["LANGUAGES", "Analysis", "analyze", "lower"]
+__all__ = ["LANGUAGES", "Analysis", "analyze", "analyze_watch", "lower"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Analysis:
     ast: TypedTree
 
 
+@compiling()
 def analyze(
     sources: Sequence[SourceFile],
     language: str | None = None,
@@ -39,15 +44,26 @@ def analyze(
 
     `channels` says which of Shadertoy's are not flat pictures. A `library` needs no entry point.
     """
-    from shaderlab.frontend.checker import check
-    from shaderlab.frontend.dialects import dialect_for
-
     language = choose_language(sources, language)
+    tokens, preprocessed, unit = _read(sources, language)
+    dialect = dialect_for(language, unit.version, unit.profile)
+    program = check(unit, dialect, entry=entry, channels=channels, library=library)
+    return Analysis(language, tokens, preprocessed, TypedTree(program))
+
+
+def analyze_watch(
+    sources: Sequence[SourceFile], language: str, locals: Sequence[Variable]
+) -> tuple[tree.Program, tree.Expression]:
+    """For the debugger: the last source is a function whose one statement is to be watched."""
+    _, _, unit = _read(sources, language)
+    return check_watch(unit, dialect_for(language, unit.version, unit.profile), locals)
+
+
+def _read(
+    sources: Sequence[SourceFile], language: str
+) -> tuple[Tokens, PreprocessedText, syntax.Unit]:
     lexed = [lex(source) for source in sources]
     tokens, rules, extensions = preprocess(lexed, language)
     whole = Origin(Span(sources[-1], 0, len(sources[-1].text)))
     unit = syntax.Unit(whole, parse(tokens, language), rules.version, rules.profile, extensions)
-    dialect = dialect_for(language, rules.version, rules.profile)
-    program = check(unit, dialect, entry=entry, channels=channels, library=library)
-    rows = [row for lines in lexed for row in lines]
-    return Analysis(language, Tokens(rows), PreprocessedText(tokens), TypedTree(program))
+    return Tokens([row for rows in lexed for row in rows]), PreprocessedText(tokens), unit

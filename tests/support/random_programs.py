@@ -225,7 +225,12 @@ class _Generator:
         return None if None in arguments else f"{function.name}({', '.join(arguments)})"
 
     def condition(self):
-        return self.expression("bool", self.random.randrange(3))
+        """A random one is mostly the same for all pixels, so it is often made to differ."""
+        condition = self.expression("bool", self.random.randrange(3))
+        if self.chance(0.3):
+            return condition
+        pattern = f"(px * {self.random.randint(1, 6)} + py * {self.random.randint(1, 6)}) % 7 < 3"
+        return self.pick([pattern, f"({condition} != {pattern})"])
 
     # Statements
 
@@ -248,7 +253,7 @@ class _Generator:
             self.statement()
         for variable in self.scope[known:]:
             self.stir(variable)
-        if may_leave and self.chance(0.25):
+        if may_leave and self.chance(0.25 if self.enclosing else 0.1):
             self.write(self.jump())
 
     def statement(self):
@@ -284,7 +289,7 @@ class _Generator:
         return "discard;" if self.discards and self.chance(0.1) else self.pick(jumps)
 
     def guarded_jump(self):
-        with self.block(f"if ({self.condition()}) {{"):
+        with self.block(f"if ({self.condition()} && px != {self.random.randrange(7)}) {{"):
             self.write(self.jump())
 
     def branch(self):
@@ -302,7 +307,9 @@ class _Generator:
         labels = [f"case {n}:" for n in self.random.sample(range(5), self.random.randint(1, 4))]
         if self.chance(0.7):
             labels.insert(self.random.randint(0, len(labels)), "default:")
-        with self.block(f"switch ({self.expression('int', 1)} & 3) {{", "switch"):
+        with self.block(
+            f"switch (({self.pick('px;py;u')} + {self.expression('int', 1)}) & 3) {{", "switch"
+        ):
             for label in labels:
                 if label != labels[-1] and self.chance(0.2):
                     self.write(label)
@@ -346,13 +353,14 @@ class _Generator:
         with self.block(f"{result} {name}({declared}) {{"):
             self.scope += variables
             self.declaration()
+            self.call_statement()
             self.statements(most, may_leave=False)
             self.pick([self.loop, self.branch])()
             for variable in self.scope[2:]:
                 self.stir(variable)
             if result != "void":
                 self.write(f"return {self.expression(result)};")
-        self.functions.append(_Function(name, result, parameters, self.work // 3))
+        self.functions.append(_Function(name, result, parameters, self.work // 5))
 
     def program(self):
         for _ in range(self.random.randrange(3)):

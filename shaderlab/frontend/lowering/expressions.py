@@ -92,11 +92,12 @@ class Expressions:
 
     def _construct(self, construct: tree.Construct) -> Value:
         args = [self.value(arg) for arg in construct.args]
+        type = self._type(construct)
+        if args[0].type == type and construct.picks in ((), tuple(range(type.slots))):
+            return args[0]
         if construct.picks:
-            return self._at(construct).gather(self._type(construct), args, construct.picks)
-        if len(args) == 1:
-            return self._at(construct).splat(args[0], self._type(construct))
-        return self._at(construct).construct(self._type(construct), *args)
+            return self._at(construct).gather(type, args, construct.picks)
+        return self._at(construct).construct(type, *args)
 
     def _equal(self, equal: tree.Equal) -> Value:
         left, right = self.value(equal.left), self.value(equal.right)

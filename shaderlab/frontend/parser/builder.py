@@ -13,7 +13,7 @@ from shaderlab.frontend.lexer import join
 from shaderlab.frontend.parser.numbers import read_number
 from shaderlab.frontend.parser.terminals import PRECEDENCE, Terminal
 from shaderlab.frontend.syntax import Expression, Name, Statement
-from shaderlab.source import CompileError, Diagnostic, Origin
+from shaderlab.source import CompileError, Diagnostic, Origin, limits
 
 Children = list[Any]
 Child = TypeVar("Child")
@@ -233,6 +233,8 @@ class _Types:
         if not hasattr(subject, "attributes"):
             hint = "it belongs before a loop, an `if`, a `switch` or a declaration"
             _refuse("an attribute cannot stand here", attributes.origin, hint)
+        if len(subject.attributes) > limits.SOURCE_NESTING:
+            _refuse("there are too many attributes here", attributes.origin)
         return dataclasses.replace(subject, attributes=attributes.items + subject.attributes)
 
 

@@ -51,7 +51,7 @@ class _Printer:
         self.is_hlsl = program.conventions.language == "hlsl"
         self.written = {f.signature: f for f in program.functions if f.origin.is_written}
         # glslang puts an entry point of its own making on the line of the user's.
-        called = [f.origin for f in program.reachable if f.origin.is_written]
+        called = [self._heading(f) for f in program.reachable if f.origin.is_written]
         self.home = called[-1] if called else NOWHERE
         self.function_storage = "temp" if self.is_hlsl else "global"
 
@@ -66,6 +66,10 @@ class _Printer:
         objects = Entry("Linker Objects", NOWHERE, [*map(self._linker_object, declared)])
         return Entry("Sequence", NOWHERE, [*parts, *map(self._function, supplied), objects])
 
+    def _heading(self, function: tree.Function) -> Origin:
+        """In HLSL, glslang counts a function as starting at its `{`."""
+        return function.body.origin if self.is_hlsl else function.origin
+
     def _place(self, origin: Origin) -> Origin:
         return origin if origin.is_written else self.home
 
@@ -73,7 +77,7 @@ class _Printer:
         return f"{text} ( {storage} {words.type_name(type, self.function_storage)})"
 
     def _function(self, function: tree.Function) -> Entry:
-        signature, origin = function.signature, self._place(function.origin)
+        signature, origin = function.signature, self._place(self._heading(function))
         parameters = [self._symbol(parameter, origin) for parameter in function.parameters]
         title = f"Function Definition: {words.mangle(signature.name, signature.types)}"
         children = [Entry("Function Parameters: ", origin, parameters)]

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from shaderlab.ir.nodes import Builtin, Hint, Storage, Variable
 from shaderlab.ops import Access, Lookup
 from shaderlab.types import (
@@ -199,4 +201,5 @@ def number(scalar: Scalar, value: float) -> str:
         return "1.#IND"
     if math.isinf(value):
         return "+1.#INF" if value > 0 else "-1.#INF"
+    value = float(str(np.float32(value)))  # glslang keeps a double of the digits as written.
     return f"{value:.13e}" if value and not 1e-5 <= abs(value) <= 1e12 else f"{value:f}"
