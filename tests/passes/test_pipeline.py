@@ -98,7 +98,7 @@ def test_a_plain_number_takes_the_type_of_its_neighbour():
 @pytest.mark.parametrize(
     ("passes", "message"),
     [
-        ([replacing_sin("coss")], "did you mean `cos`"),
+        ([replacing_sin("flor")], "did you mean `floor`"),
         ([replacing_sin("cos", 1.0)], r"`cos` cannot take \(float, float\)"),
         ([drop_loads], "`drop_loads` broke the IR: the value `%x` is used here, but nothing"),
         ([mix_types], r"`mul` cannot take \(float, int\)"),

@@ -75,6 +75,6 @@ def test_optimised_nodes_keep_their_precision_and_origin():
     shader = shaderlab.compile(
         "half4 main(float2 p) {\nhalf a = half(p.x);\nreturn half4(a * a); }"
     )
-    (product,) = (line for line in shader.ir.lines() if "mul" in line.text)
+    (product,) = (line for line in shader.ir.lines() if "= mul" in line.text)
     assert "relaxed float" in product.text
     assert (product.origin.line, product.origin.span.text) == (3, "a * a")

@@ -10,11 +10,12 @@ from shaderlab.ir import nodes as ir
 from shaderlab.ir.explanations import explanation
 from shaderlab.ir.names import Names
 from shaderlab.ir.nodes import Label, Module, Node, Region, Temp, Value
-from shaderlab.ir.printer import case_text, node_text
+from shaderlab.ir.printer import case_text, node_text, print_module
 from shaderlab.ir.rewrite import with_values
 from shaderlab.ir.walk import STRUCTURED
 from shaderlab.source import Origin
 from shaderlab.source.stage import Line
+from shaderlab.source.working import compiling
 
 
 class Edge(NamedTuple):
@@ -69,8 +70,10 @@ class Block:
         return chain[::-1]
 
 
+@compiling()
 def find_blocks(module: Module) -> list[Block]:
     cutter = _Cutter()
+    print_module(module, cutter.names)  # So that values are called what they are in the listing.
     for function in module.functions:
         cutter.start(Block(f"entry of {function.name}", function.origin), 0, is_entry=True)
         cutter.region(function.body, None)
