@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -60,6 +61,8 @@ class Player:
         self.dtype = arguments.pixel_type(dtype)
         self.timeout = arguments.timeout(timeout)
         self.output = output and arguments.choice("output", output, shader.outputs)
+        self.buffer_seconds = 0.0
+        """How much of the last `draw` went on buffers, which no `scale` makes quicker."""
         self._values: dict[str, Any] = {}
         self._buffers: dict[int, Buffer] = {}
         self.set(merged(uniforms, inputs, textures))
@@ -126,7 +129,9 @@ class Player:
         last, bar = len(self._writers) - 1, ProgressBar(len(self._writers))
         rows = slice(None, None, 1 if self.shader.y_down else -1)
         try:
+            began = perf_counter()
             self._draw_buffers(last + 1, engine, bar)
+            self.buffer_seconds = perf_counter() - began
             if buffer := self._buffer(last):
                 pixels = self._copy_out(buffer, scale, pixel_type)[rows]
                 return self._image(np.ascontiguousarray(pixels))

@@ -27,6 +27,8 @@ Kind = TypeVar("Kind")
 _LETTERS = "ABCD"
 _SOUNDS = ("music", "musicstream", "mic")
 _DIMENSIONS = {"cubemap": Dimension.CUBE, "volume": Dimension.VOLUME}
+_KINDS = ("texture", "buffer", "keyboard", "video", "webcam", *_DIMENSIONS, *_SOUNDS)
+_JSON_NAMES = {int: "a whole number", str: "a string", list: "an array", dict: "an object"}
 _BUFFER_PREVIEW = re.compile(r"buffer0([0-3])\.png$")
 
 
@@ -89,7 +91,7 @@ def _field(record: Any, kind: type[Kind], *keys: str, default: Kind | None = Non
         raise _MalformedError(f"there is no object where `{keys[0]}` should be")
     value = next((record[key] for key in keys if record.get(key) is not None), default)
     if not isinstance(value, kind) or value is None:
-        raise _MalformedError(f"`{keys[0]}` is missing, or is not a {kind.__name__}")
+        raise _MalformedError(f"`{keys[0]}` is missing, or is not {_JSON_NAMES.get(kind)}")
     return value
 
 
@@ -136,6 +138,8 @@ def _read_channel(record: Any) -> _Channel:
         raise _MalformedError(f"there is no channel {number}")
     filter, wrap = sampler.get("filter"), sampler.get("wrap")
     kind = _field(record, str, "type", "ctype", default="texture")
+    if kind not in _KINDS:
+        raise _MalformedError(f"a channel cannot be of the type {reprlib.repr(kind)}")
     is_flipped = str(sampler.get("vflip", kind != "cubemap")).lower() == "true"
     options = {
         "filter": filter if filter in ("nearest", "mipmap") else "linear",
