@@ -78,7 +78,9 @@ def _operator(
     primitive: Primitive, result: Scalar | None = None
 ) -> Callable[[Lane, Operand], Lane]:
     def method(self: Lane, other: Operand) -> Lane:
-        return self.backend.apply(primitive, result or self.scalar, self, self.like(other))
+        if not isinstance(other, Lane):
+            other = self.backend.constant(self.scalar, to_bits(self.scalar, other))
+        return self.backend.apply(primitive, result or self.scalar, self, other)
 
     return method
 

@@ -117,7 +117,9 @@ class NumpyBackend:
         return _constant(scalar, bits)
 
     def apply(self, primitive: Primitive, result: Scalar, *operands: Lane) -> Lane:
-        if primitive is Primitive.BITCAST:
+        if len(operands) == 2:  # by far the most common, and unpacking a list would double its cost
+            data = _FUNCTIONS[primitive](operands[0].data, operands[1].data)
+        elif primitive is Primitive.BITCAST:
             data = _bitcast(operands[0].data, DTYPES[result])
         elif primitive is Primitive.CONVERT:
             data = operands[0].data.astype(DTYPES[result])

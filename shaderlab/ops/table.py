@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import inspect
+import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -68,7 +69,7 @@ class Op:
         """One sentence for students: the first paragraph of the meaning's docstring."""
         return " ".join((inspect.getdoc(self.meaning) or "").partition("\n\n")[0].split())
 
-    @property
+    @cached_property
     def uses_quad(self) -> bool:
         return self.reach is Reach.QUAD
 
@@ -85,7 +86,7 @@ class Op:
         """The slots of the result, given the slots of each operand."""
         if self.reach is Reach.VALUE:
             return _flatten(self.meaning(*map(_shape, types, operands)))
-        results = [self.meaning(*lanes) for lanes in by_component(operands)]
+        results = list(itertools.starmap(self.meaning, by_component(operands)))
         if self.uses_quad and active is not None:
             whole = whole_quads(active)
             return [select(whole, result, 0.0) for result in results]
@@ -94,8 +95,9 @@ class Op:
 
 def by_component(operands: Sequence[Sequence[Lane]]) -> Iterable[tuple[Lane, ...]]:
     """The operands of each component of a componentwise op."""
-    width = len(operands[0])
-    return zip(*[slots if len(slots) == width else [*slots] * width for slots in operands])  # noqa: B905
+    if len(operands[0]) != len(operands[-1]):
+        operands = [[*slots] * (len(operands[0]) // len(slots)) for slots in operands]
+    return zip(*operands, strict=True)
 
 
 def _shape(type: Type, slots: Sequence[Lane]) -> Any:

@@ -19,7 +19,7 @@ from shaderlab.vm.frame import Frame
 from shaderlab.vm.jit import kernels
 from shaderlab.vm.jit.launch import launch
 from shaderlab.vm.job import Job
-from shaderlab.vm.loops import DEFAULT_TIMEOUT, backward_branches
+from shaderlab.vm.loops import DEFAULT_TIMEOUT, likely_steps
 
 ENGINES = ("auto", "numpy", "jit")
 
@@ -97,14 +97,8 @@ def _allowance(job: Job, spent: float) -> float:
 
     The figures are rough ones from the benchmark. Only speed depends on them.
     """
-    ops = len(job.program.instructions)
-    compiling = 0.03 + ops * 100e-6 - spent
+    compiling = 0.03 + len(job.program.instructions) * 80e-6 - spent
     if compiling <= 0:
         return 0.0
-    labels = job.program.labels
-    turns = sum(
-        (at - labels[job.program.instructions[at].label]) * 10 ** (min(depth, 4) + 1)  # type: ignore[attr-defined]
-        for at, depth in backward_branches(job.program).items()
-    )
-    interpreting = (ops + turns) * (4e-6 + job.frame.width * job.frame.height * 0.3e-9)
-    return compiling if interpreting < compiling else 0.0
+    each_step = 3e-6 + job.frame.width * job.frame.height * 0.2e-9
+    return compiling if likely_steps(job.program) < compiling / each_step else 0.0

@@ -5,6 +5,8 @@ levels: at first only the outermost loops stop when they go round, and a moment 
 ones in. The first loop to stop is the outermost that is still turning.
 """
 
+from collections.abc import Iterator
+
 from shaderlab.raster.program import Branch, Program
 from shaderlab.source import Diagnostic, RenderError
 
@@ -12,20 +14,30 @@ DEFAULT_TIMEOUT = 4.0
 STOP_NOW = 2**30
 _SECONDS_PER_LEVEL = 0.05
 _LAST_LEVEL = 8
+_LIKELY_TURNS = 16
+
+
+def _loops(program: Program) -> Iterator[tuple[int, int, int]]:
+    """Each loop's label and backward branch, by position, and how many loops lie around it."""
+    enclosing: list[int] = []
+    for at in reversed(range(len(program.instructions))):
+        op = program.instructions[at]
+        if isinstance(op, Branch) and (start := program.labels[op.label]) < at:
+            while enclosing and enclosing[-1] > at:
+                enclosing.pop()
+            yield start, at, len(enclosing)
+            enclosing.append(start)
 
 
 def backward_branches(program: Program) -> dict[int, int]:
     """The position of each branch that closes a loop, and how many loops lie around that one."""
-    depths: dict[int, int] = {}
-    enclosing: list[int] = []
-    for at in reversed(range(len(program.instructions))):
-        op = program.instructions[at]
-        if isinstance(op, Branch) and program.labels[op.label] < at:
-            while enclosing and enclosing[-1] > at:
-                enclosing.pop()
-            depths[at] = len(enclosing)
-            enclosing.append(program.labels[op.label])
-    return depths
+    return {branch: depth for _, branch, depth in _loops(program)}
+
+
+def likely_steps(program: Program) -> int:
+    """A rough guess at how many ops a pixel runs."""
+    repeated = ((end - start) * _LIKELY_TURNS ** (n + 1) for start, end, n in _loops(program))
+    return len(program.instructions) + sum(repeated)
 
 
 def alarm_level(seconds: float, timeout: float | None) -> int:

@@ -29,6 +29,7 @@ from shaderlab.raster.program import (
 )
 from shaderlab.types import BOOL, UINT, Scalar, Type, scalar_of
 
+_MASK = Space.MASK  # Looking up a member of an enum is slow, and every op writes.
 _FIXED_SIZES = {Space.SRC: 4, Space.DST: 4, Space.MASK: 4, Space.DEVICE: 4}
 
 
@@ -63,13 +64,19 @@ class Machine(ABC):
 
     def read(self, slots: Slots, scalar: Scalar | None = None) -> list[Lane]:
         """The lanes of some slots, as `scalar`, or else as whatever they were written."""
-        start = self.starts[slots.space] + slots.start
-        lanes = self.slots[start : start + slots.size]
-        return lanes if scalar is None else [lane.bitcast(scalar) for lane in lanes]
+        space, start, size = slots
+        start += self.starts[space]
+        lanes = self.slots[start : start + size]
+        if scalar is not None:
+            for lane in lanes:
+                if lane.scalar is not scalar:
+                    return [lane.bitcast(scalar) for lane in lanes]
+        return lanes
 
     def write(self, slots: Slots, lanes: Sequence[Lane]) -> None:
-        start = self.starts[slots.space] + slots.start
-        if slots.space is Space.MASK:
+        space, start, _ = slots
+        start += self.starts[space]
+        if space is _MASK:
             lanes, self._active = [lane.bitcast(BOOL) for lane in lanes], None
         self.slots[start : start + len(lanes)] = lanes
 

@@ -6,23 +6,33 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import wait
 
+import numpy as np
+
 from shaderlab.raster.program import Space
 from shaderlab.vm import threads
 from shaderlab.vm.frame import Tile
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.job import Job
+from shaderlab.vm.loops import likely_steps
 
-_LANES = 1 << 15
-"""Enough that Python's time for each op does not count, and few enough to stay in the cache."""
+_LANES = 1 << 17
+"""Enough that Python's own time for each op hardly counts."""
+
+_LONG_PROGRAM = 10_000
+"""From this many steps on, tiles are smaller, so that honest work stays inside the timeout."""
 
 _BYTES = 96 << 20
-"""For the slots of all the tiles in hand."""
+"""For the slots and intermediate arrays of all the tiles in hand."""
+
+_MOST_THREADS = 4
+"""NumPy lets go of Python's lock only while it computes, so more threads would just queue."""
 
 
 def split(job: Job) -> deque[Tile]:
     """Tiles of about equal size. Near-square ones have the fewest lanes that take another path."""
-    slots = sum(job.program.sizes.get(space, 0) for space in (Space.VALUE, Space.TEMP))
-    lanes = max(64, min(_LANES, _BYTES // (4 * (slots + 32) * threads.cores())))
+    arrays = 32 + sum(job.program.sizes.get(space, 0) for space in (Space.VALUE, Space.TEMP))
+    room = _BYTES // (4 * arrays * min(threads.cores(), _MOST_THREADS))
+    lanes = max(64, min(room, _LANES if likely_steps(job.program) < _LONG_PROGRAM else _LANES // 4))
     whole = job.frame.whole
     width = _even_share(whole.width, max(2 * math.isqrt(lanes), lanes // whole.height))
     height = _even_share(whole.height, lanes // width)
@@ -40,6 +50,9 @@ def _even_share(length: int, most: int) -> int:
 def interpret(job: Job, tiles: deque[Tile], cores: int, give_up: Callable[[], bool] = bool) -> None:
     """Draw tiles until there are none, or until told to give up; those not drawn stay listed."""
     total, failed = len(tiles), threading.Event()
+    # Once it has freed a block this large, glibc stops handing freed arrays back to the system,
+    # and so the next op does not have to fault their pages in again.
+    np.empty(30 << 20, np.uint8)
 
     def stop() -> bool:
         return failed.is_set() or give_up()
@@ -57,7 +70,8 @@ def interpret(job: Job, tiles: deque[Tile], cores: int, give_up: Callable[[], bo
             failed.set()
             raise
 
-    helpers = [threads.workers().submit(work, lambda _: None) for _ in range(min(cores, total) - 1)]
+    count = min(cores, total, _MOST_THREADS)
+    helpers = [threads.workers().submit(work, lambda _: None) for _ in range(count - 1)]
     try:
         work(job.progress)
         for helper in helpers:

@@ -1,0 +1,79 @@
+"""The code that the JIT hands to LLVM, and what LLVM makes of it on other processors."""
+
+import llvmlite.binding as llvm
+import numpy as np
+import pytest
+
+import shaderlab
+from shaderlab.shader.player import Player
+from shaderlab.vm.jit import native
+from shaderlab.vm.jit.assembly import assembly
+from shaderlab.vm.jit.kernels import variant_for
+from shaderlab.vm.jit.recorder import record
+
+EVERYTHING = """#version 450
+uniform sampler2D image;
+uniform float turn = 0.3;
+out vec4 colour;
+void main() {
+    vec2 p = gl_FragCoord.xy * cos(turn);
+    float list[12];
+    for (int i = 0; i < int(p.x) % 12; i++) list[(i * 5 + int(p.y)) % 12] = round(p.y * i) + 1.5;
+    uint high, low;
+    umulExtended(uint(p.x * 1e8), 2654435769u, high, low);
+    colour = texture(image, p / 9.0) * list[int(p.y) / max(int(p.x), 1)] + dFdy(float(high));
+}
+"""
+TEXTURES = {"image": np.random.default_rng(0).random((5, 6, 4))}
+
+
+def graph_of(source, **options):
+    program, frame = Player(shaderlab.compile(source), 4, 4, **options).prepare()
+    with np.errstate(all="ignore"):
+        return record(program, variant_for(frame, as_bytes=False))
+
+
+def test_what_all_pixels_share_is_done_once_and_counters_stay_scalar():
+    graph = graph_of("""
+        uniform float turn;
+        void main() {
+            float v = gl_FragCoord.x;
+            for (int i = 0; i < 99; i++) { if (v < 0.0) break; v -= sqrt(turn); }
+            gl_FragColor = vec4(v);
+        }""")
+    roots = [node for block in graph.blocks for node in block.nodes if node.kind.name == "SQRT"]
+    assert [(node.block, node.varying) for node in roots] == [(graph.setup, False)]
+    assert " = phi i32 [0, %op" in assembly(graph, 4, 4).replace("%group]", "%op]")
+
+
+@pytest.mark.parametrize(
+    ("triple", "cpu", "vector_instruction"),
+    [
+        ("aarch64-unknown-linux-gnu", "neoverse-n1", "frintm\tv"),
+        ("arm64-apple-darwin", "apple-m1", "frintm.4s"),
+        ("x86_64-pc-windows-msvc", "haswell", "ymm"),
+    ],
+)
+def test_other_processors_get_vector_code_with_no_fused_arithmetic(triple, cpu, vector_instruction):
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    try:
+        target = llvm.Target.from_triple(triple)
+    except RuntimeError:
+        pytest.skip(f"this build of llvmlite has no {triple}")
+    module = llvm.parse_assembly(assembly(graph_of(EVERYTHING, textures=TEXTURES), 4, 4))
+    module.verify()
+    module.triple = triple
+    text = target.create_target_machine(cpu=cpu, opt=1).emit_assembly(module)
+    assert vector_instruction in text
+    assert not any(name in text for name in ("fmla", "fmadd", "fmsub", "fmls", "chkstk"))
+
+
+def test_the_plainest_processor_of_this_kind_gives_the_same_bits(monkeypatch):
+    target, _, features = native._target()
+    plain = "+sse4.1" if "+sse4.1" in features else ""
+    monkeypatch.setattr(native, "_target", lambda: (target, "", plain))
+    monkeypatch.setattr(native, "machine_code", native.MachineCode)
+    shader = shaderlab.compile(EVERYTHING)
+    ours, theirs = (shader.render(31, 14, textures=TEXTURES, engine=e) for e in ("jit", "numpy"))
+    np.testing.assert_array_equal(np.asarray(ours), np.asarray(theirs))

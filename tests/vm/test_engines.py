@@ -1,0 +1,141 @@
+import _thread
+import gc
+import subprocess
+import sys
+import threading
+import weakref
+
+import numpy as np
+import pytest
+
+import shaderlab
+from shaderlab.vm import engines, tiles
+from shaderlab.vm.frame import Frame
+from shaderlab.vm.jit import kernels, native
+
+both = pytest.mark.parametrize("engine", ["numpy", "jit"])
+every = pytest.mark.parametrize("engine", engines.ENGINES)
+
+RIPPLES = """
+uniform float speed = 1.0;
+void main() {
+    float v = 0.0;
+    for (float x = 0.0; x < gl_FragCoord.x; x += 9.0) v += sin(x * speed + gl_FragCoord.y);
+    gl_FragColor = vec4(fract(v * 43758.5), fwidth(v), gl_FragCoord.xy);
+}
+"""
+ENDLESS = """void main() {
+    float v = 0.0;
+    for (int i = 0; i < OUTER; i += 2) {
+        for (int j = 0; j != INNER; j += 2) {
+            if (gl_FragCoord.xy != vec2(5.5, 2.5)) return;
+            v += sin(v + 1.0);
+            j &= 63;
+            i &= 63;
+        }
+    }
+    gl_FragColor = vec4(v);
+}
+"""
+
+
+def endless(outer, inner):
+    return shaderlab.compile(ENDLESS.replace("OUTER", str(outer)).replace("INNER", str(inner)))
+
+
+def pixels(shader, *size, **options):
+    return np.asarray(shader.render(*size, **options))
+
+
+@every
+@pytest.mark.parametrize("size", [(1, 1), (3, 1), (2, 7), (9, 9), (67, 35)])
+def test_a_picture_of_any_size_is_the_corner_of_a_larger_one(engine, size):
+    shader = shaderlab.compile(RIPPLES)
+    large = pixels(shader, 80, 40, engine="numpy")
+    np.testing.assert_array_equal(
+        pixels(shader, *size, engine=engine), large[-size[1] :, : size[0]]
+    )
+
+
+def test_tiles_do_not_show(monkeypatch):
+    shader = shaderlab.compile(RIPPLES)
+    monkeypatch.setattr(tiles, "_LANES", 100)
+    tiled = pixels(shader, 61, 47, engine="numpy")
+    np.testing.assert_array_equal(tiled, pixels(shader, 61, 47, engine="jit"))
+
+
+@pytest.mark.parametrize("group", [(4, 4), (8, 4), (8, 8)])
+@pytest.mark.parametrize("dtype", ["float32", "uint8"])
+def test_the_shape_of_a_group_does_not_show(monkeypatch, group, dtype):
+    monkeypatch.setattr(kernels, "group_shape", lambda *_: group)
+    shader = shaderlab.compile(RIPPLES)
+    ours, theirs = (pixels(shader, 29, 13, engine=e, dtype=dtype) for e in ("jit", "numpy"))
+    np.testing.assert_array_equal(ours, theirs)
+
+
+@both
+def test_nothing_is_written_outside_the_picture(engine):
+    program = shaderlab.compile("void main() { gl_FragColor = vec4(1); }").raster.program
+    canvas = np.zeros((30, 30, 4), np.float32)
+    engines.draw(program, Frame(11, 9, np.zeros(0, np.uint32)), canvas[10:19, 10:21][::-1], engine)
+    assert canvas[10:19, 10:21].all() and canvas.sum() == 11 * 9 * 4
+
+
+@both
+def test_bytes_round_and_clamp(engine):
+    source = "uniform vec4 c; void main() { gl_FragColor = c; }"
+    options = {"uniforms": {"c": [np.nan, 7, -1, 0.5]}, "engine": engine, "dtype": "uint8"}
+    assert pixels(shaderlab.compile(source), 1, 1, **options).tolist() == [[[0, 255, 0, 128]]]
+
+
+@every
+@pytest.mark.parametrize(("outer", "inner", "line"), [(4, 7, 4), (99, 8, 3)])
+def test_an_endless_loop_is_named_and_not_its_neighbour(engine, outer, inner, line):
+    with pytest.raises(shaderlab.RenderError, match=rf"line {line} does not end: pixel \(5, 2\)"):
+        endless(outer, inner).render(20, 10, engine=engine, timeout=0.1)
+
+
+@every
+def test_ctrl_c_ends_a_render_and_the_next_one_works(engine):
+    shader = endless(4, 7)
+    shader.render(2, 2, engine=engine)
+    threading.Timer(0.2, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        shader.render(600, 400, engine=engine, timeout=60)
+    assert pixels(shaderlab.compile(RIPPLES), 600, 4, engine=engine)[-1, 599, 2] == 599.5
+
+
+def test_new_uniforms_and_sizes_reuse_the_code():
+    shader = shaderlab.compile(RIPPLES)
+    first = pixels(shader, 20, 20, engine="jit")
+    before = native.machine_code.cache_info()
+    second = pixels(shader, 30, 20, engine="jit", uniforms={"speed": 2})
+    assert native.machine_code.cache_info() == before
+    assert (first != second[:, :20]).any()
+
+
+def test_code_is_freed_with_its_shader():
+    shader = shaderlab.compile(RIPPLES)
+    shader.render(4, 4, engine="jit")
+    variant = kernels.variant_for(Frame(4, 4, np.zeros(1, np.uint32)), as_bytes=False)
+    code = weakref.ref(kernels.request(shader.raster.program, variant).kernel.result().code)
+    del shader
+    native.machine_code.cache_clear()
+    gc.collect()
+    assert code() is None
+
+
+def test_without_llvmlite_auto_still_draws():
+    script = f"""
+import sys
+sys.modules["llvmlite"] = None
+import shaderlab
+shader = shaderlab.compile({RIPPLES!r})
+print(shader.render(300, 300).__array__()[-1, 7, 2])
+try:
+    shader.render(4, 4, engine="jit")
+except shaderlab.RenderError as error:
+    print(error)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed.startswith("7.5\nthe JIT needs the package llvmlite")
