@@ -32,6 +32,8 @@ def panels(ax: Where, count: int, aspect: float = 1.0) -> list[Axes]:
     from matplotlib import pyplot
     from matplotlib.axes import Axes
 
+    if count == 1 and ax is None:
+        return [one_axes(None)]
     columns = 2 if count == 4 else min(count, 3)
     rows = -(-count // columns)
     if ax is None:
@@ -60,6 +62,12 @@ def _share_out(ax: Axes, count: int, rows: int, columns: int) -> list[Axes]:
     ]
 
 
+def point(pixel: Any) -> tuple[int, int]:
+    if not isinstance(pixel, tuple | list | np.ndarray) or len(pixel) != 2:
+        raise RenderError(f"a pixel is a pair of whole numbers (x, y), not {pixel!r}")
+    return pixel[0], pixel[1]
+
+
 def title(ax: Axes, text: str) -> None:
     ax.set_title(text, parse_math=False, fontsize="medium")
 
@@ -81,7 +89,7 @@ def whole_ticks(*axes: Any) -> None:
 
     for axis in axes:
         axis.set_major_locator(
-            MaxNLocator("auto", integer=True, steps=[1, 2, 4, 5, 8, 10], min_n_ticks=1)
+            MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
         )
 
 

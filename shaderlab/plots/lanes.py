@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 Shape = tuple[int, int]
 
 _STATES = {
-    LaneState.ACTIVE: ("active", palette.ACTIVE),
+    LaneState.ACTIVE: ("active", palette.LIT),
     LaneState.CONDITION: ("off by the condition mask", palette.CONDITION),
     LaneState.LOOP: ("off by the loop mask", palette.LOOP),
     LaneState.RETURN: ("off by the return mask", palette.RETURN),
@@ -28,7 +29,7 @@ _FAMILIES: dict[str, list[Shape]] = {
     "blocks": [(1, 1), (2, 2), (4, 2), (4, 4), (8, 4), (8, 8)],
     "rows": [(2**n, 1) for n in range(7)],
 }
-_MOST_BARS = 30
+_MOST_BARS, _MOST_COLUMNS = 30, 600
 
 
 def lane_diagram(
@@ -38,11 +39,17 @@ def lane_diagram(
     ax: Axes | None = None,
 ) -> Axes:
     """The lanes of a pixel's group over time. Unless told, the group that wastes most."""
-    diagram = trace.diagram(*(pixel or trace.groups(lanes).most_wasteful), lanes)
+    x, y = trace.groups(lanes).most_wasteful if pixel is None else canvas.point(pixel)
+    diagram = trace.diagram(x, y, lanes)
     count, ops = diagram.states.shape
     ax = canvas.one_axes(ax, (9.0, 2.2 + min(count, 32) * 0.14))
     grid = canvas.colours(diagram.states, [_STATES[state][1] for state in LaneState])
-    ax.imshow(grid, aspect="auto", interpolation="nearest", extent=(0, ops, count - 0.5, -0.5))
+    # Ops that share a column blend, as picking one would draw stripes that are not there.
+    starts = np.linspace(0, ops, min(ops, _MOST_COLUMNS), endpoint=False).astype(int)
+    grid = np.add.reduceat(grid / 255, starts, axis=1) / np.diff(starts, append=ops)[:, np.newaxis]
+    ax.imshow(
+        grid.clip(0, 1), aspect="auto", interpolation="nearest", extent=(0, ops, count - 0.5, -0.5)
+    )
     ax.hlines(np.arange(1, count) - 0.5, 0, ops, color="white", linewidth=min(1.5, 16 / count))
     rows = range(0, count, -(-count // 16))
     ax.set_yticks(rows, [str(diagram.pixels[row]) for row in rows], fontsize="small")
@@ -63,18 +70,26 @@ def utilization(
         raise RenderError("give at least one shape of group, such as [(8, 1), (4, 4)]")
     families = _FAMILIES if shapes is None else {"groups": list(shapes)}
     measured = {name: list(map(trace.groups, family)) for name, family in families.items()}
-    ax, sizes = canvas.one_axes(ax, (6.4, 4.0)), set()
+    ax, by_size = canvas.one_axes(ax, (6.4, 4.0)), defaultdict(set)
     for n, (name, family) in enumerate(measured.items()):
         points = sorted((g.lanes[0] * g.lanes[1], 100 * g.utilization, g.lanes) for g in family)
         x, y, _ = zip(*points, strict=True)
         dash = palette.DASHES[n] if len(set(x)) == len(x) else "none"
         ax.plot(x, y, marker="os"[n], linestyle=dash, color=palette.SERIES[n], label=name)
-        for size, share, (width, height) in points[n:]:
-            place = {"xytext": (0, -14 if n else 7), "textcoords": "offset points", "ha": "center"}
-            ax.annotate(f"{width}x{height}", (size, share), fontsize="small", **place)  # type: ignore[arg-type]
-        sizes |= set(x)
+        for size, share, shape in points:
+            by_size[size].add((share, shape))
+    for size, found in by_size.items():
+        for rank, (share, (width, height)) in enumerate(sorted(found, reverse=True)):
+            place: dict[str, Any] = {"textcoords": "offset points", "ha": "center"}
+            ax.annotate(
+                f"{width}x{height}",
+                (size, share),
+                (0, -14 if rank else 7),
+                fontsize="small",
+                **place,
+            )
     ax.set_xscale("log", base=2)
-    ax.set_xticks(sorted(sizes), map(str, sorted(sizes)))
+    ax.set_xticks(sorted(by_size), map(str, sorted(by_size)))
     ax.minorticks_off()
     ax.set(xlabel="lanes in a group", ylabel="utilisation (%)", ylim=(0, 108))
     ax.grid(alpha=0.25)

@@ -1,8 +1,11 @@
 """The colours of the plots. Most are Okabe and Ito's, which colour-blind readers can tell apart."""
 
 ACTIVE, CONDITION, LOOP, RETURN = "#009e73", "#e69f00", "#0072b2", "#cc79a7"
+LIT = "#a3ebcf"
+"""For lanes that are on, beside lanes in the colour of the mask that holds them off."""
+IDLE = "#555a66"
 NAN, INFINITY = "#ff00ff", "#d55e00"
-ABSENT = "#d9d9d9"
+ABSENT = "#b4b4b4"
 """For a pixel that has no value, as it never ran the line."""
 
 CHANNELS = {"red": "#d55e00", "green": "#009e73", "blue": "#0072b2", "alpha": "#555555"}

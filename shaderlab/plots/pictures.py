@@ -83,7 +83,7 @@ def histograms(picture: Any, ax: Axes | None = None, bins: int = 64) -> Axes:
         )
     for low, high in ((edges[0], 0), (1, edges[-1])):
         if low < high:
-            ax.axvspan(low, high, color=palette.ABSENT, alpha=0.4, linewidth=0, zorder=0)
+            ax.axvspan(low, high, color=palette.ABSENT, alpha=0.25, linewidth=0, zorder=0)
     for name, colour, bad in (
         ("NaN", palette.NAN, np.isnan),
         ("infinite", palette.INFINITY, np.isinf),

@@ -88,7 +88,8 @@ def iterations(
     if pixels is None:
         counts = trace.history.upright(trace.executions(line, file))
         pixels = np.unravel_index(counts.argmax(), counts.shape)[::-1]
-    points = [pixels] if np.ndim(pixels) == 1 else pixels
+    is_many = isinstance(pixels, tuple | list | np.ndarray) and len(pixels) and np.ndim(pixels[0])
+    points = map(canvas.point, pixels if is_many else [pixels])
     series = {
         f"{label} at ({x}, {y})": values.astype(np.float64)
         for x, y in points
@@ -113,10 +114,10 @@ def masks(trace: Trace[Any], step: int, ax: canvas.Where = None) -> list[Axes]:
         ("condition mask", found.condition, palette.CONDITION),
         ("loop mask", found.loop, palette.LOOP),
         ("return mask", found.ret, palette.RETURN),
-        ("active lanes", found.active, palette.ACTIVE),
+        ("active lanes", found.active, palette.IDLE),
     )
     for panel, (name, mask, colour) in zip(axes, shown, strict=True):
-        keys = {f"on: {mask.sum():,}": colour, f"off: {(~mask).sum():,}": palette.ABSENT}
+        keys = {f"on: {mask.sum():,}": palette.LIT, f"off: {(~mask).sum():,}": colour}
         canvas.categories(panel, (~mask).astype(np.intp), _y_down(trace), keys)
         canvas.title(panel, f"{name} at {when}")
     return axes

@@ -83,3 +83,18 @@ def lane_states(masks: Mask) -> NDArray[np.uint8]:
     last_on = np.maximum.accumulate(np.where(masks[:, : Column.DISCARDED], changes, -1))
     states = np.where(masks[:, Column.ACTIVE], LaneState.ACTIVE, last_on.argmin(axis=1))
     return states.astype(np.uint8)
+
+
+def picture_states(history: History, step: int) -> NDArray[np.uint8]:
+    """What `lane_states` gives, for all lanes at one step. It looks back only as far as it must."""
+    rows = history.masks[history.change(step) :: -1, : Column.DISCARDED]
+    holders = ~np.stack([history.bitmaps.get(number) for number in rows[0]])
+    is_off, seen = holders.any(axis=0), set[bytes]()
+    for row in rows:
+        if row.tobytes() not in seen:
+            seen.add(row.tobytes())
+            if holders.sum(axis=0, dtype=np.uint8).max() < 2:
+                break
+            longer = holders & ~np.stack([history.bitmaps.get(number) for number in row])
+            holders = longer | (holders & ~longer.any(axis=0))
+    return np.where(is_off, holders.argmax(axis=0), LaneState.ACTIVE).astype(np.uint8)

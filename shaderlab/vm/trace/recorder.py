@@ -29,6 +29,7 @@ class Recorder:
                 f"a trace holds every value of every pixel at once, so it takes at most "
                 f"{MOST_PIXELS:,} pixels, not {frame.width}x{frame.height}"
             )
+        _keep_freed_memory()
         self.machine = Interpreter(program, frame)
         self.checkpoints = Checkpoints(self.machine)
         self._timeout = timeout
@@ -101,6 +102,14 @@ class Recorder:
             self._objectors,
             arrivals[arrivals[:, 0] < len(self._path)],
         )
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands memory back to the system unless it has seen a larger block than that freed.
+
+    Every op would then fault its result's pages in anew, which takes as long as computing it.
+    """
+    np.empty(16_000_000, np.uint8)
 
 
 def _moves_masks(op: Instruction) -> bool:

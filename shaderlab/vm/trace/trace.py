@@ -19,7 +19,7 @@ from shaderlab.vm.loops import DEFAULT_TIMEOUT
 from shaderlab.vm.trace.arrays import MaskedArray, Typed, masked
 from shaderlab.vm.trace.bitmaps import Mask
 from shaderlab.vm.trace.context import Context
-from shaderlab.vm.trace.diagram import LaneDiagram, lane_diagram
+from shaderlab.vm.trace.diagram import LaneDiagram, lane_diagram, picture_states
 from shaderlab.vm.trace.findings import Finding
 from shaderlab.vm.trace.groups import Groups, Shape, Usage, account, checked_shape
 from shaderlab.vm.trace.history import Column, Indices, whole_number
@@ -134,6 +134,12 @@ class Trace(Generic[Picture]):
     def masks(self, step: int) -> Masks:
         history, step = self.history, self.history.checked_step(step)
         return Masks(*(history.to_picture(history.mask(step, mask)).copy() for mask in Column))
+
+    def states(self, step: int) -> NDArray[np.uint8]:
+        """The `LaneState` of each pixel: active, or which mask holds it off."""
+        return self.history.to_picture(
+            picture_states(self.history, self.history.checked_step(step))
+        )
 
     def executions(self, line: LineName, file: FileName = None) -> Indices:
         """How often each pixel ran the first statement on a line."""

@@ -144,24 +144,10 @@ def _lower(context: Context, text: str, given: Sequence[tuple[str, Type]]) -> Pr
     language = context.analysis.language if context.analysis else "glsl"
     sources = [*context.sources, source] if context.analysis else [source]
     inputs = [Variable(name, type, Storage.INPUT, location=_LOCAL) for name, type in given]
-    program, expression = _analyze_watch(sources, language, inputs)
+    program, expression = frontend.analyze_watch(sources, language, inputs)
     if not expression.type.slots:
         raise RenderError(f"`{text}` is of type {expression.type}, so it has no value to show")
     return lower(inline(frontend.lower(_shader_for(expression, program, inputs))))
-
-
-def _analyze_watch(
-    sources: Sequence[SourceFile], language: str, locals: Sequence[Variable]
-) -> tuple[tree.Program, tree.Expression]:
-    from shaderlab.frontend import syntax
-    from shaderlab.frontend.checker import check_watch
-    from shaderlab.frontend.dialects import dialect_for
-
-    tokens, rules, extensions = frontend.preprocess(list(map(frontend.lex, sources)), language)
-    unit = syntax.Unit(
-        NOWHERE, frontend.parse(tokens, language), rules.version, rules.profile, extensions
-    )
-    return check_watch(unit, dialect_for(language, rules.version, rules.profile), locals)
 
 
 def _shader_for(

@@ -6,7 +6,10 @@ import { field, form, heading, lineName, prose, section } from "./parts.js";
 export function breakpointsSection(model) {
   const list = element("div");
   const problem = element("pre.sl-error", { role: "alert", hidden: true });
-  const [line, condition] = [field("Line of the breakpoint", "line"), field("Condition", "condition, if any")];
+  const [line, condition] = [
+    field("Line of the breakpoint", "line"),
+    field("Condition", "condition, if any"),
+  ];
   line.classList.add("sl-dbg-short");
   const add = form([line, condition], "plus", "Add a breakpoint", async () => {
     const point = { line: lineName(line.value), condition: condition.value.trim() };

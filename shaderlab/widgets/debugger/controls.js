@@ -47,7 +47,8 @@ export function controlsSection(model) {
   }
 
   function onKey(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select"))
+      return;
     const found = MOVES.flat().find(([, , , key]) => key.toLowerCase() === event.key.toLowerCase());
     if (!found) return;
     event.preventDefault();
@@ -58,10 +59,19 @@ export function controlsSection(model) {
   const pixel = element("span.sl-dbg-pixel");
   const counter = element("span.sl-dbg-counter.sl-muted");
   const groups = MOVES.map((group) => element("span.sl-dbg-group", {}, group.map(moveButton)));
-  const bar = element("div.sl-bar.sl-dbg-bar", {}, pixel, groups, element("span.sl-spacer"), counter);
-  const [place, source, op] = ["span.sl-muted", "code.sl-code.sl-dbg-source", "code.sl-code.sl-dbg-op"].map(
-    (selector) => element(selector),
+  const bar = element(
+    "div.sl-bar.sl-dbg-bar",
+    {},
+    pixel,
+    groups,
+    element("span.sl-spacer"),
+    counter,
   );
+  const [place, source, op] = [
+    "span.sl-muted",
+    "code.sl-code.sl-dbg-source",
+    "code.sl-code.sl-dbg-op",
+  ].map((selector) => element(selector));
   const badge = element("span.sl-dbg-badge");
   const why = element("span.sl-dbg-why", { role: "status" });
   const opLabel = element("span.sl-muted", {}, "next op");
@@ -73,7 +83,8 @@ export function controlsSection(model) {
     const count = (number) => number.toLocaleString("en");
     counter.textContent = `step ${count(state.step)} of ${count(state.steps - 1)}`;
     place.textContent = state.place ?? "no line";
-    const outside = state.step === state.steps - 1 ? "the end of the shader" : "the compiler's own code";
+    const outside =
+      state.step === state.steps - 1 ? "the end of the shader" : "the compiler's own code";
     source.textContent = state.source ?? outside;
     source.classList.toggle("sl-dbg-unwritten", !state.place);
     op.textContent = state.op;
@@ -89,7 +100,11 @@ export function controlsSection(model) {
     if (cause.message) {
       const goThere = () => commit(model, { step: cause.step });
       const link = button("Go there", "Go to the op that switched this pixel off", goThere);
-      why.replaceChildren(element("b", {}, `By the ${cause.mask} mask. `), ...prose(cause.message), link);
+      why.replaceChildren(
+        element("b", {}, `By the ${cause.mask} mask. `),
+        ...prose(cause.message),
+        link,
+      );
     } else {
       const helper = "This pixel is discarded. It runs on only to help its quad with derivatives.";
       why.replaceChildren(discarded ? helper : "All three masks are on for this pixel.");

@@ -30,7 +30,9 @@ function render({ model, el }) {
   const body = element("div", { hidden: true }, controls.node, columns, lanes.node);
   const empty = element("p.sl-dbg-empty.sl-muted");
   const attributes = { tabindex: 0, role: "group", "aria-label": "Debugger" };
-  root.append(element("div.sl-card.sl-dbg", { ...attributes, onkeydown: controls.onKey }, empty, body));
+  root.append(
+    element("div.sl-card.sl-dbg", { ...attributes, onkeydown: controls.onKey }, empty, body),
+  );
 
   function show(state) {
     empty.textContent = state.error ?? "";

@@ -8,7 +8,7 @@ const STATES = [
   ["--sl-condition", "off by condition"],
   ["--sl-loop", "off by loop"],
   ["--sl-return", "off by return"],
-  ["--sl-active", "active"],
+  ["--sl-dbg-on", "active"],
   ["--sl-dbg-outside", "outside the picture"],
 ];
 const LEGEND_ORDER = [3, 0, 1, 2, 4];
@@ -19,7 +19,7 @@ const SPANS = [
   [400, "400 ops"],
   [80, "80 ops"],
 ];
-const WIDEST = 2400;
+const WIDEST = 800;
 
 const integers = (bytes) => new Int32Array(bytes.slice().buffer);
 
@@ -49,13 +49,26 @@ export function diagramSection(model, watch) {
   const summary = element("span.sl-dbg-summary");
   const canvas = element("canvas", { role: "img", "aria-label": "Lanes of the group over time" });
   const [cursor, lane] = [element("div.sl-dbg-cursor"), element("div.sl-dbg-lane")];
-  const plot = element("div.sl-dbg-plot", { onclick: choose, onmousemove: describe }, canvas, lane, cursor);
+  const plot = element(
+    "div.sl-dbg-plot",
+    { onclick: choose, onmousemove: describe },
+    canvas,
+    lane,
+    cursor,
+  );
   const [from, to, legend] = ["span", "span", "span.sl-dbg-legend"].map((name) => element(name));
   const foot = element("div.sl-dbg-foot.sl-muted", {}, from, legend, to);
   const head = heading("Lanes over time", shape, span, summary);
-  const node = element("section.sl-dbg-section.sl-dbg-lanes", { "aria-label": "Lanes" }, head, plot, foot);
+  const node = element(
+    "section.sl-dbg-section.sl-dbg-lanes",
+    { "aria-label": "Lanes" },
+    head,
+    plot,
+    foot,
+  );
 
-  const stateAt = (column, row) => data.states[floorIndex(data.starts, column) * data.pixels.length + row];
+  const stateAt = (column, row) =>
+    data.states[floorIndex(data.starts, column) * data.pixels.length + row];
 
   function under(event) {
     const [across, down] = shareOf(event, plot);
@@ -94,10 +107,24 @@ export function diagramSection(model, watch) {
   function fill(rows) {
     const colours = STATES.map(([name]) => [...rgb(node, name), 255]);
     const width = Math.min(count, WIDEST);
-    const runs = Array.from({ length: width }, (_, at) =>
-      floorIndex(data.starts, first + Math.floor(((at + 0.5) * count) / width)),
+    // Ops that share a column blend, as picking one would draw stripes that are not there.
+    const sums = new Float32Array(width * rows * 4);
+    const scale = width / count;
+    for (let run = floorIndex(data.starts, first); data.starts[run] < first + count; run++) {
+      const start = Math.max(data.starts[run] - first, 0) * scale;
+      const end = Math.min((data.starts[run + 1] ?? Infinity) - first, count) * scale;
+      for (let at = Math.floor(start); at < Math.min(end, width); at++) {
+        const share = Math.min(end, at + 1) - Math.max(start, at);
+        for (let row = 0; row < rows; row++) {
+          colours[data.states[run * rows + row]].forEach((level, channel) => {
+            sums[4 * (row * width + at) + channel] += share * level;
+          });
+        }
+      }
+    }
+    paint(canvas, width, rows, (at, row) =>
+      sums.subarray(4 * (row * width + at), 4 * (row * width + at + 1)),
     );
-    paint(canvas, width, rows, (at, row) => colours[data.states[runs[at] * rows + row]]);
     plot.style.setProperty("--sl-dbg-rows", rows);
     plot.style.setProperty("--sl-dbg-row", `${clamp(Math.round(144 / rows), 3, 18)}px`);
     from.textContent = `op ${first.toLocaleString("en")}`;
@@ -121,7 +148,10 @@ export function diagramSection(model, watch) {
 
   watch("lanes", () => {
     const chosen = model.get("lanes").join("x");
-    const choices = [...new Set([...SHAPES, chosen])].map((one) => [one, `${one.replace("x", "×")} lanes`]);
+    const choices = [...new Set([...SHAPES, chosen])].map((one) => [
+      one,
+      `${one.replace("x", "×")} lanes`,
+    ]);
     setOptions(shape, choices, chosen);
   });
 

@@ -4,7 +4,6 @@ import { commit, element } from "../dom.js";
 import { paint, percent, rgb, section, shareOf } from "./parts.js";
 
 const MASKS = ["condition", "loop", "return", "active"];
-const OFF = [0, 0, 0, 0];
 
 export function masksSection(model) {
   let state = null;
@@ -21,9 +20,24 @@ export function masksSection(model) {
     const frame = element("div.sl-dbg-thumbnail", { onclick: pick }, canvas, ring);
     const share = element("span.sl-muted");
     const caption = element("figcaption", {}, element("span", {}, name), share);
-    return { name, canvas, ring, frame, share, node: element("figure", { "data-mask": name }, frame, caption) };
+    return {
+      name,
+      canvas,
+      ring,
+      frame,
+      share,
+      node: element("figure", { "data-mask": name }, frame, caption),
+    };
   });
-  const node = section("masks", "Masks", element("div.sl-dbg-figures", {}, figures.map((one) => one.node)));
+  const node = section(
+    "masks",
+    "Masks",
+    element(
+      "div.sl-dbg-figures",
+      {},
+      figures.map((one) => one.node),
+    ),
+  );
 
   function update(next) {
     if (!next.masks) return;
@@ -32,10 +46,11 @@ export function masksSection(model) {
     const down = (pixel[1] + 0.5) / size[1];
     node.style.setProperty("--sl-dbg-aspect", size[0] / size[1]);
     figures.forEach(({ name, canvas, ring, frame, share }, bit) => {
-      const on = [...rgb(node, `--sl-${name}`), 255];
-      const colourAt = (column, row) => ((masks[row * masksWidth + column] >> bit) & 1 ? on : OFF);
+      const on = [...rgb(node, "--sl-dbg-on"), 255];
+      const off = [...rgb(node, name === "active" ? "--sl-dbg-idle" : `--sl-${name}`), 255];
+      const colourAt = (column, row) => ((masks[row * masksWidth + column] >> bit) & 1 ? on : off);
       paint(canvas, masksWidth, masks.length / masksWidth, colourAt);
-      
+
       ring.style.left = `${(100 * (pixel[0] + 0.5)) / size[0]}%`;
       ring.style.top = `${100 * (yDown ? down : 1 - down)}%`;
       share.textContent = `${percent(state.shares[bit])} on`;

@@ -3,7 +3,12 @@
 import { button, element } from "../dom.js";
 
 export const section = (name, title, ...children) =>
-  element(`section.sl-dbg-section.sl-dbg-${name}`, { "aria-label": title }, heading(title), ...children);
+  element(
+    `section.sl-dbg-section.sl-dbg-${name}`,
+    { "aria-label": title },
+    heading(title),
+    ...children,
+  );
 
 export const heading = (title, ...extras) =>
   element("div.sl-dbg-heading", {}, element("span.sl-title", {}, title), ...extras);
@@ -13,10 +18,17 @@ export const prose = (text) =>
   text.split("`").map((part, index) => (index % 2 ? element("code.sl-code", {}, part) : part));
 
 export const swatch = (colour) =>
-  element("span.sl-swatch", { style: { background: colour ?? "none", visibility: colour ? "" : "hidden" } });
+  element("span.sl-swatch", {
+    style: { background: colour ?? "none", visibility: colour ? "" : "hidden" },
+  });
 
 export const field = (label, placeholder) =>
-  element("input.sl-input.sl-code", { type: "text", "aria-label": label, placeholder, spellcheck: "false" });
+  element("input.sl-input.sl-code", {
+    type: "text",
+    "aria-label": label,
+    placeholder,
+    spellcheck: "false",
+  });
 
 /** A row of fields, which Enter or the button submits. */
 export function form(fields, face, title, submit) {

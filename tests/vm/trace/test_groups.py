@@ -68,6 +68,13 @@ def test_an_idle_group_takes_the_else_that_the_picture_jumps_over():
     assert_as_alone(traced(body, "uniform int u;", uniforms={"u": 1}), (2, 2))
 
 
+def test_the_states_of_the_picture_are_those_of_its_diagram():
+    trace = shaderlab.compile(random_program(1)).trace(8, 4, uniforms=UNIFORMS)
+    diagram = trace.diagram(0, 0, (8, 4))
+    for step in range(0, trace.steps, 37):
+        np.testing.assert_array_equal(trace.states(step)[::-1].ravel(), diagram.states[:, step])
+
+
 def test_without_divergence_every_lane_is_used():
     trace = traced("o = vec4(x, y, 0, 1);", size=(8, 8))
     for lanes in [(1, 1), (8, 1), (8, 8)]:
@@ -99,6 +106,7 @@ def test_a_lane_is_held_by_the_mask_that_it_left_first():
     expected = [LaneState.CONDITION, LaneState.LOOP, LaneState.ACTIVE, LaneState.RETURN]
     assert diagram.states[:, column].tolist() == expected
     assert diagram.lines[column] == 7
+    assert trace.states(trace.find("o +=", 1)).tolist() == [expected]
 
 
 @pytest.mark.parametrize(

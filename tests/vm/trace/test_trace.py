@@ -68,7 +68,8 @@ def test_arrays_matrices_and_structs():
 
 
 def test_expressions_use_the_shaders_own_names():
-    head = "uniform int u; const int K = 7; int g = 1; int plus(int v) { return v + g; }\n#define TWICE(v) (2 * (v))"
+    head = "uniform int u; const int K = 7; int g = 1; int plus(int v) { return v + g; }"
+    head += "\n#define TWICE(v) (2 * (v))"
     trace = traced("g = y;\nif (x > 1)\n o = vec4(u);", head, uniforms={"u": 3})
     found = trace.variable("TWICE(plus(x)) + K * u", "o = vec4")
     np.testing.assert_array_equal(found.mask, X <= 1)
@@ -219,7 +220,13 @@ def test_too_large_a_picture():
         traced("o = vec4(1);", size=(4000, 4000))
 
 
-_LOOP = "\n  float sum = 0.0;\n  for (int i = 0; i < 4; i++) {\n if (float(i) > p.y) break;\n sum += p.x;\n }\n"
+_LOOP = """
+    float sum = 0.0;
+    for (int i = 0; i < 4; i++) {
+        if (float(i) > p.y) break;
+        sum += p.x;
+    }
+"""
 LANGUAGES = {
     "glsl": (
         f"void main() {{ vec2 p = gl_FragCoord.xy; {_LOOP} gl_FragColor = vec4(sum); }}",
@@ -265,14 +272,14 @@ def test_textures():
 
 
 def test_buffer_passes_and_common(tmp_path):
-    read = "vec4 old = texelFetch(iChannel0, ivec2(p), 0);"
+    start = "void mainImage(out vec4 c, vec2 p) {\nvec4 old = texelFetch(iChannel0, ivec2(p), 0);\n"
     inputs = [{"id": "a", "ctype": "buffer", "type": "buffer", "channel": 0, "sampler": {}}]
     passes = [
         {"type": "common", "name": "Common", "code": "float grow(float v) {\n return v + 1.0;\n}"},
         {"type": "buffer", "name": "Buffer A", "inputs": inputs, "outputs": [{"id": "a"}],
-         "code": f"void mainImage(out vec4 c, vec2 p) {{\n{read}\n c = vec4(grow(old.x + p.x));\n}}"},
+         "code": f"{start} c = vec4(grow(old.x + p.x));\n}}"},
         {"type": "image", "name": "Image", "inputs": inputs,
-         "code": f"void mainImage(out vec4 c, vec2 p) {{\n{read}\n c = old / 8.0;\n}}"},
+         "code": f"{start} c = old / 8.0;\n}}"},
     ]  # fmt: skip
     (tmp_path / "toy.json").write_text(json.dumps({"info": {"name": "toy"}, "renderpass": passes}))
     shader = shaderlab.load(tmp_path / "toy.json")

@@ -51,7 +51,7 @@ def test_how_a_nan_is_explained(body, message):
         "float v = float(x) - 4.0;\no = vec4(v > 0.0 ? log(v) : 0.0);",
         "if (x < 4) discard;\no = vec4(log(float(x - 3)));",
         "int a[2] = int[](1, 2);\no = vec4(x < 2 && a[x] > 1);",
-        "bvec4 b = bvec4(true, false, true, true); ivec4 n = ivec4(-1, 2, -1, 3);\no = vec4(b) * vec4(n * x);",
+        "bvec2 b = bvec2(true, false); ivec2 n = ivec2(-1, 2);\no = vec4(b, n * x);",
         "vec3 c; c.x = 1.0; vec3 d = c;\no = vec4(d.x);",
         "float v; if (x > 2) v = 1.0;\no = vec4(x > 2 ? v : 0.0);",
         "float v; fill(v);\no = vec4(v);",
@@ -158,7 +158,8 @@ def test_a_colour_that_some_pixels_never_write():
     ],
 )
 def test_the_reason(body, line, message):
-    head = "uniform float k, time; uniform vec2 shift; in vec3 tint; uniform sampler2D t; const float THIRD = 1 / 3;"
+    head = "uniform float k, time; uniform vec2 shift; in vec3 tint; uniform sampler2D t;"
+    head += " const float THIRD = 1 / 3;"
     reason = traced(body, head).reason()
     assert message in str(reason)
     assert reason.line == line
@@ -179,7 +180,7 @@ def test_the_reason(body, line, message):
             "bound to `child`",
         ),
         (
-            "float k; float4 main(float4 p : SV_Position) : SV_Target { return float4(p.xy * k, 0, 1); }",
+            "float k; float4 main(float4 p : SV_Position) : SV_Target { return p * k; }",
             "uniform `k`",
         ),
         ("float4 main() : SV_Target { float4 c; return c; }", "never written: `c`"),
