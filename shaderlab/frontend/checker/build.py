@@ -1,6 +1,6 @@
 """Makes nodes from parts that are known to fit, and folds them where the parts are constant."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -199,32 +199,3 @@ def members(cx: Context, value: Expression) -> list[Expression]:
     """All the members of a value, which must then be used in this order."""
     first, again = reuse(cx, value)
     return [member(again if n else first, n, value.origin) for n in range(member_count(value.type))]
-
-
-def parts_of(expression: Expression) -> Sequence[Expression]:
-    match expression:
-        case tree.Operation() | tree.Construct() | tree.Call() | tree.Sample():
-            return expression.args
-        case tree.Member(base=a, index=b) | tree.Equal(left=a, right=b):
-            return a, b
-        case tree.Assign():
-            return expression.target, expression.value
-        case tree.Swizzle(base=only) | tree.Increment(target=only):
-            return (only,)
-        case tree.Logical(operands=parts) | tree.Comma(parts=parts):
-            return parts
-        case tree.Conditional():
-            return [*(part for arm in expression.arms for part in arm), expression.otherwise]
-    return ()
-
-
-def walk(expression: Expression) -> Iterator[Expression]:
-    """An expression and all within it."""
-    pending = [expression]
-    while pending:
-        yield (part := pending.pop())
-        pending += parts_of(part)
-
-
-def has_effects(expression: Expression) -> bool:
-    return any(isinstance(x, tree.Assign | tree.Increment | tree.Call) for x in walk(expression))

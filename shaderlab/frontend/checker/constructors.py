@@ -14,6 +14,7 @@ from shaderlab.source import Origin
 from shaderlab.types import (
     Array,
     Matrix,
+    Sampler,
     Scalar,
     Struct,
     Type,
@@ -28,6 +29,10 @@ def construct(cx: Context, type: Type, args: Sequence[Expression], origin: Origi
     """`type(args)`."""
     if isinstance(type, Numeric):
         return _numeric(cx, type, args, origin)
+    if isinstance(type, Sampler) and len(args) == 2 and opaque.is_empty(args[1].type):
+        match list(opaque.parts(args[0])):  # Vulkan's `sampler2D(texture, sampler)`
+            case [texture] if texture.type == type:
+                return texture
     if not isinstance(type, Array | Struct) or opaque.is_opaque(type):
         raise cx.error(f"`{cx.spell(type)}` has no constructor", origin)
     if Feature.FLAT_INITIALIZERS in cx.features:
@@ -104,7 +109,8 @@ def _miscount(
 ) -> AbandonedError:
     sizes = [arg.type.slots for arg in args]
     given = f"{' + '.join(map(str, sizes))} = " if 1 < len(sizes) < 8 and max(sizes) > 1 else ""
-    message = f"{wording.a(cx, type)} needs {wording.count(type.slots, 'number')}, but gets {given}{sum(sizes)}"
+    needs = wording.count(type.slots, "number")
+    message = f"{wording.a(cx, type)} needs {needs}, but gets {given}{sum(sizes)}"
     hint = None
     if len(args) == 1 and isinstance(type, Scalar | Vector):
         hint = wording.conversion_hint(cx, args[0], type)

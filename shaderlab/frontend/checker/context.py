@@ -76,6 +76,8 @@ class Context:
         self.definitions: dict[Struct, tuple[syntax.Declarator, ...]] = {}
         self.depths: dict[Type, int] = {}
         self.zero_quotients: list[Origin] = []
+        self.indices: dict[str, list[syntax.Expression]] | None = None
+        """What each name is indexed with, once an array with no length has made us look."""
         self.block_names: set[str] = set()
         self.has_float_precision = Feature.DEFAULT_PRECISION in self.features
         self._slots = 0

@@ -17,6 +17,7 @@ from shaderlab.types import BOOL, FLOAT, HALF, INT, Array, Matrix, Scalar, Type,
 # These are above the cost of any conversion of scalars, and so decide between overloads first.
 _SPLAT = 100
 _TRUNCATION = 1000
+_TO_SCALAR = 10_000
 
 
 def scalar_cost(cx: Context, value: Expression, have: Scalar, wanted: Scalar) -> int | None:
@@ -36,7 +37,9 @@ def _shape_cost(have: Type, wanted: Type) -> int | None:
             return _SPLAT
         case Matrix() as old, Matrix() as new:
             fits = new.columns <= old.columns and new.rows <= old.rows
-        case (_, Scalar()) | (Vector(), Vector()):
+        case _, Scalar():
+            return _TO_SCALAR
+        case Vector(), Vector():
             fits = wanted.slots < have.slots
         case _:
             fits = wanted.slots == have.slots

@@ -38,7 +38,9 @@ class Feature(enum.Enum):
     DIVISION_BY_ZERO = "division by zero"
     DYNAMIC_SAMPLER_INDEX = "way to choose a texture by an index that is not constant"
     EMPTY_LAST_CASE = "`case` at the end of a `switch` with nothing after it"
+    EMPTY_STRUCTS = "structs with no fields"
     FLOAT_SUFFIX = "suffix `f` on numbers"
+    IMPLICIT_LENGTHS = "arrays that are as long as their uses need"
     INITIALIZER_LISTS = "initialiser lists in braces"
     INTEGER_OPERATORS = "`%` and bitwise operators"
     INTERFACE_BLOCKS = "blocks of uniforms or inputs"
@@ -118,6 +120,8 @@ class Dialect(ABC):
     conversions: Mapping[tuple[Scalar, Scalar], int]
     """The implicit conversions, and what each costs when overloads compete."""
     functions: Mapping[str, BuiltinFunction]
+    replaceable: frozenset[str] = frozenset()
+    """Built-ins that are there as a courtesy, and give way to the user's own."""
     variables: Mapping[str, Variable | Constant]
     """Predefined names. A variable is part of the program only if it is used."""
     reserved: frozenset[str] = frozenset()

@@ -84,7 +84,7 @@ def _length(cx: Context, node: syntax.Expression) -> int:
     return length
 
 
-def _find_type(cx: Context, name: str) -> Type | None:
+def find_type(cx: Context, name: str) -> Type | None:
     if known := cx.dialect.types.get(name):
         return known
     symbol = cx.lookup(name)
@@ -95,11 +95,11 @@ def element_type(cx: Context, node: syntax.TypeName) -> Type:
     """A type name, without its array lengths."""
     if node.arguments:
         arguments = [
-            (isinstance(x, syntax.Name) and _find_type(cx, x.text)) or value(cx, x)
+            (isinstance(x, syntax.Name) and find_type(cx, x.text)) or value(cx, x)
             for x in node.arguments
         ]
         return cx.dialect.template(cx, node.name, arguments)
-    if found := _find_type(cx, node.name.text):
+    if found := find_type(cx, node.name.text):
         return found
     if symbol := cx.lookup(node.name.text):
         note = Note("it is declared here", symbol.origin.span)
@@ -208,7 +208,7 @@ def _member(cx: Context, node: syntax.Member) -> Expression:
 
 def _call(cx: Context, node: syntax.Call) -> Expression:
     callee = node.callee
-    if callee.arguments or callee.dimensions or _find_type(cx, callee.name.text):
+    if callee.arguments or callee.dimensions or find_type(cx, callee.name.text):
         return _constructor(cx, node)
     overloads = _overloads(cx, callee.name)
     return calls.call(cx, callee.name, overloads, each(cx, node.arguments, anything), node.origin)

@@ -7,6 +7,7 @@ from shaderlab.frontend.checker import build, conversions, opaque, wording
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.dialect import Feature
 from shaderlab.frontend.checker.shapes import INTEGERS
+from shaderlab.frontend.checker.walks import has_effects
 from shaderlab.frontend.tree import Expression, Literal
 from shaderlab.source import Origin
 from shaderlab.types import INT, Array, Matrix, Scalar, Struct, Vector, member_count, vector
@@ -86,7 +87,7 @@ def _matrix_swizzle(
         return build.swizzle(line, [row for _, row in cells], origin)
     picks = [column * matrix.rows + row for column, row in cells]
     result = build.construct(Vector(matrix.scalar, len(picks)), [base], origin, picks)
-    if len(set(cells)) == len(cells) and not build.has_effects(base):
+    if len(set(cells)) == len(cells) and not has_effects(base):
         places = [build.member(build.member(base, c, origin), r, origin) for c, r in cells]
         cx.scattered[result] = tuple(places)
     return result
@@ -109,7 +110,7 @@ def indexed(cx: Context, base: Expression, index: Expression, origin: Origin) ->
             raise cx.error(message, index.origin, hint=f"its indices run from 0 to {size - 1}")
     elif isinstance(base, opaque.Bundle | opaque.Selected):
         cx.require(Feature.DYNAMIC_SAMPLER_INDEX, index.origin)
-        if build.has_effects(index):
+        if has_effects(index):
             message = "the index of a texture cannot call a function or change a variable"
             raise cx.error(message, index.origin, hint="keep it in a variable first")
     return opaque.member(base, index, origin)
@@ -118,4 +119,4 @@ def indexed(cx: Context, base: Expression, index: Expression, origin: Origin) ->
 def length(cx: Context, base: Expression, origin: Origin) -> Expression:
     """`.length()`, which still runs what it is asked of."""
     size = build.literal(INT, member_count(base.type), origin)
-    return build.comma([base, size], origin) if build.has_effects(base) else size
+    return build.comma([base, size], origin) if has_effects(base) else size

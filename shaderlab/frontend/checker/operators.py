@@ -145,7 +145,8 @@ def _misfit_hint(cx: Context, symbol: str, left: Expression, right: Expression) 
     if symbol == "*" and _product(a, b):
         return "the left side must have as many columns as the right side has rows"
     if isinstance(a, Scalar | Vector) and isinstance(b, Scalar | Vector) and a.slots != b.slots:
-        return f"both sides need the same size: pick components, as with `.{'xyzw'[: min(a.slots, b.slots)]}`"
+        letters = "xyzw"[: min(a.slots, b.slots)]
+        return f"both sides need the same size: pick components, as with `.{letters}`"
     return None
 
 

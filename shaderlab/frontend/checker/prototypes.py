@@ -120,10 +120,11 @@ def _defaults(cx: Context, parameters: Sequence[Parameter]) -> tuple[Expression,
 
 def _check_against_builtin(cx: Context, name: syntax.Name, types: tuple[Type, ...]) -> None:
     builtin, features = cx.dialect.functions.get(name.text), cx.features
-    if builtin is None or Feature.BUILTIN_REDEFINITIONS in features:
+    is_free = name.text in cx.dialect.replaceable or Feature.BUILTIN_REDEFINITIONS in features
+    if builtin is None or is_free:
         return
     if Feature.BUILTIN_OVERLOADS not in features or tuple(map(full_precision, types)) in builtin():
-        message = f"`{name.text}` is a built-in function, which {cx.dialect.title} does not let you redefine"
+        message = f"{cx.dialect.title} does not let you redefine the built-in `{name.text}`"
         cx.error(message, name.origin, hint="give yours another name, or use the built-in")
 
 

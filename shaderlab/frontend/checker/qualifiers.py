@@ -69,7 +69,7 @@ def read(cx: Context, nodes: Sequence[syntax.Qualifier], site: Site) -> Qualifie
     for node in nodes:
         if _belongs(cx, node, site) and _may_follow(cx, node, list(words)):
             words[node.word] = node.origin
-            layout |= {item.name: _layout_value(cx, item) for item in node.items}
+            layout |= {item.name.lower(): _layout_value(cx, item) for item in node.items}
     return Qualifiers(words, layout)
 
 
@@ -81,7 +81,8 @@ def _belongs(cx: Context, node: syntax.Qualifier, site: Site) -> bool:
         cx.error(message, node.origin, hint=advice.hint)
     elif site not in sites:
         is_misplaced = site is Site.LOCAL and Site.GLOBAL in sites
-        hint = "move the declaration out of the function" if is_misplaced else None
+        advice = cx.dialect.explain(node.word) or Advice()
+        hint = "move the declaration out of the function" if is_misplaced else advice.hint
         cx.error(f"{site.value} cannot be `{node.word}`", node.origin, hint=hint)
     return sites is not None and site in sites
 
@@ -106,14 +107,14 @@ def _may_follow(cx: Context, node: syntax.Qualifier, earlier: Sequence[str]) -> 
 
 
 def _layout_value(cx: Context, item: syntax.LayoutItem) -> int | None:
-    if item.name not in cx.dialect.layouts:
+    if item.name.lower() not in cx.dialect.layouts:
         advice = cx.dialect.explain(item.name)
         advice = advice or Advice(hint=wording.did_you_mean(item.name, cx.dialect.layouts))
         message = advice.message or f"{cx.dialect.title} has no layout `{item.name}`"
         cx.error(message, item.origin, hint=advice.hint)
         return None
     number = item.value and expressions.integer(cx, item.value, f"the {item.name}")
-    if item.name == "location" and not (number is not None and 0 <= number < 4096):
+    if item.name.lower() == "location" and not (number is not None and 0 <= number < 4096):
         cx.error("a location needs a number from 0 to 4095", item.origin)
         return None
     return number

@@ -45,14 +45,13 @@ def define_struct(
 ) -> Struct:
     fields: list[Field] = []
     declarators: dict[str, syntax.Declarator] = {}
-    mistakes = len(cx.diagnostics)
     for member in members:
         with suppress(AbandonedError):
             fields += _fields(cx, member, site, declarators)
     if len(fields) < sum(len(member.declarators) for member in members):
         raise AbandonedError
-    if not fields and len(cx.diagnostics) == mistakes:
-        raise cx.error(f"`{name}` needs at least one field", origin)
+    if not fields:
+        cx.require(Feature.EMPTY_STRUCTS, origin)
     struct = Struct(name, tuple(fields))
     cx.definitions[struct] = tuple(declarators.values())
     within_limits(cx, struct, origin)

@@ -9,6 +9,7 @@ from shaderlab.frontend.checker import (
     build,
     conversions,
     expressions,
+    opaque,
     prototypes,
     variables,
     wording,
@@ -65,6 +66,14 @@ def _branch(cx: Context, node: syntax.Statement) -> Statement:
             cx.require(Feature.BARE_DECLARATIONS, node.origin, "put it in braces")
         return _block(cx, syntax.Block(node.origin, (node,)))
     return next(iter(sequence(cx, [node])), None) or tree.Block(node.origin, ())
+
+
+def _evaluate(cx: Context, node: syntax.Evaluate) -> Statement | None:
+    if isinstance(node.expression, syntax.Name) and expressions.find_type(cx, node.expression.text):
+        return None  # `float;` declares nothing.
+    expression = expressions.anything(cx, node.expression)
+    is_texture = opaque.is_opaque(expression.type) or isinstance(expression, opaque.Bundle)
+    return None if is_texture else tree.Evaluate(node.origin, expression)
 
 
 def _declare(cx: Context, node: syntax.Variables) -> Statement | None:
@@ -291,9 +300,7 @@ DECLARATIONS: dict[type, Callable[[Context, Any], None]] = {
 _CHECKS: dict[type, Callable[[Context, Any], Statement | None]] = {
     syntax.Block: _block,
     syntax.Empty: lambda cx, node: tree.Block(node.origin, ()),
-    syntax.Evaluate: lambda cx, node: tree.Evaluate(
-        node.origin, expressions.value(cx, node.expression)
-    ),
+    syntax.Evaluate: _evaluate,
     syntax.Variables: _declare,
     syntax.If: _if,
     syntax.For: _for,

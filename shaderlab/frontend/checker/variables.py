@@ -20,6 +20,7 @@ from shaderlab.frontend.checker.qualifiers import Qualifiers
 from shaderlab.frontend.checker.scopes import Binding, Broken, NamedType
 from shaderlab.frontend.checker.shapes import innermost, scalar_in
 from shaderlab.frontend.checker.type_rules import array_of
+from shaderlab.frontend.checker.walks import walk_syntax
 from shaderlab.frontend.tree import Declarator, Expression, Literal
 from shaderlab.ir.nodes import Storage, Variable
 from shaderlab.source import Origin
@@ -83,6 +84,8 @@ def _declare_one(
 
     value = None
     if node.initializer is None:
+        if lengths[:1] == (None,) and Feature.IMPLICIT_LENGTHS in cx.features:
+            lengths = (_length_by_use(cx, name), *lengths[1:])
         type = array_of(cx, element, lengths, node.origin)
         if "const" in words and storage is not Storage.UNIFORM:
             raise cx.error(f"the constant `{name.text}` needs a value", node.origin)
@@ -112,6 +115,18 @@ def _declare_one(
         cx.read_only.add(variable)
     cx.declare(name, Binding(name.origin, use))
     return [Declarator(variable, value, node.origin, isinstance(use, Literal))]
+
+
+def _length_by_use(cx: Context, name: syntax.Name) -> int | None:
+    """One more than the highest index that the array is given, if all are plain numbers."""
+    if cx.indices is None:
+        cx.indices = {}
+        for node in walk_syntax(cx.unit):
+            if isinstance(node, syntax.Index) and isinstance(node.base, syntax.Name):
+                cx.indices.setdefault(node.base.text, []).append(node.index)
+    indices = cx.indices.get(name.text, [])
+    numbers = [index.value for index in indices if isinstance(index, syntax.Integer)]
+    return max(numbers, default=0) + 1 if len(numbers) == len(indices) else None
 
 
 def _check_initial_value(

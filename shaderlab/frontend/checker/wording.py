@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from shaderlab.frontend import syntax
-from shaderlab.frontend.checker.build import walk
 from shaderlab.frontend.checker.context import AbandonedError, Context
 from shaderlab.frontend.checker.dialect import Advice
 from shaderlab.frontend.checker.scopes import Binding, Functions, NamedType
 from shaderlab.frontend.checker.shapes import FLOATS, INTEGERS, same_shape, scalar_in
+from shaderlab.frontend.checker.walks import walk
 from shaderlab.frontend.tree import Assign, Call, Expression, Literal, Name
 from shaderlab.source import Note, Origin, nearest
 from shaderlab.types import BOOL, INT, UINT, VOID, Scalar, Type, Vector

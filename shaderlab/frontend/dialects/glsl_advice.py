@@ -7,6 +7,7 @@ from shaderlab.frontend.checker.shapes import full_precision
 from shaderlab.frontend.dialects.glsl_textures import RENAMED
 from shaderlab.frontend.dialects.vocabulary import (
     COUNTED_TYPES,
+    OTHER_TEXTURES,
     habit_from_elsewhere,
     habit_from_hlsl,
     left_out,
@@ -26,7 +27,9 @@ _LEFT_OUT = {
     r"buffer|std430|coherent|restrict|memoryBarrier\w*": ("storage buffers", "use a uniform array"),
     r"sampler\w+Shadow|shadow[12]D\w*": ("shadow samplers", "read the depth, and compare it"),
     r"[iu]?sampler(1D|1DArray|2DRect|Buffer|2DMS|2DMSArray|CubeArray|ExternalOES)"
-    r"|texture(1D|2DRect)\w*": ("textures but 2-D, 3-D, cube and 2-D array", "use a `sampler2D`"),
+    r"|texture(1D|2DRect)\w*": (OTHER_TEXTURES, "use a `sampler2D`"),
+    r"noise[1-4]": ("noise functions, which drivers dropped", "write or paste one"),
+    r"gl_SampleMask|gl_FragStencilRef\w*": ("multisampling or stencils", None),
     r"subroutine": ("subroutines", "use a `switch`"),
     r"subgroup[A-Z]\w*|gl_Subgroup\w+|[iu]?subpass[A-Z]\w*": ("subgroups or subpasses", None),
     r"attribute|gl_(Position|PointSize|Vertex\w*|Instance\w+|Normal\w*|ModelView\w+|MultiTexCoord\d)"
@@ -57,6 +60,10 @@ def explain(word: str, title: str) -> Advice | None:
     if word in COUNTED_TYPES:
         glsl = full_precision(COUNTED_TYPES[word])
         return Advice(hint=f"that is how HLSL and SkSL write it; in GLSL it is `{glsl}`")
+    if word in ("iTime", "iResolution", "iMouse", "iFrame", "iChannel0"):
+        return Advice(
+            hint="declare it as a `uniform`: only Shadertoy's `mainImage` has it for free"
+        )
     if word == "static":
         return Advice(hint="leave it out: each pixel has its own copy of a global variable")
     return habit_from_hlsl(word, "GLSL") or habit_from_elsewhere(word)

@@ -13,7 +13,19 @@ from shaderlab.frontend.dialects.textures import SAMPLERS
 from shaderlab.frontend.tree import Expression
 from shaderlab.ops import Access, Lookup
 from shaderlab.source import NOWHERE, Origin
-from shaderlab.types import INT, VEC2, VEC3, VEC4, Array, Dimension, Sampler, Type, Vector
+from shaderlab.types import (
+    INT,
+    VEC2,
+    VEC3,
+    VEC4,
+    Array,
+    Dimension,
+    Field,
+    Sampler,
+    Struct,
+    Type,
+    Vector,
+)
 
 _PROJECTIVE: dict[Dimension, list[Type]] = {Dimension.FLAT: [VEC3, VEC4], Dimension.VOLUME: [VEC4]}
 _OPTIONAL = (Access.BIAS, Access.GATHER)
@@ -122,3 +134,12 @@ def _for_sampler(sampler: Sampler, name: str) -> BuiltinFunction:
 
 
 LEGACY = {old: _for_sampler(*new) for old, new in RENAMED.items()}
+
+SEPARATE_TYPES: dict[str, Type] = {
+    "sampler": Struct("sampler", ()),
+    **{
+        (name := str(sampler).replace("sampler", "texture")): Struct(name, (Field("", sampler),))
+        for sampler in SAMPLERS
+    },
+}
+"""Vulkan's, which `sampler2D(texture, sampler)` joins. Here the texture has the filtering."""

@@ -22,12 +22,19 @@ class Version(NamedTuple):
     number: int
     is_es: bool
 
+    @property
+    def is_new_es(self) -> bool:
+        """GLSL ES 3.00 and later, the only versions that really did away with older forms."""
+        return self.is_es and self.number >= 300
+
     def has(self, since: Since) -> bool:
         return self.number >= (since.es if self.is_es else since.desktop)
 
     def __str__(self) -> str:
         return f"GLSL {'ES ' if self.is_es else ''}{self.number / 100:.2f}"
 
+
+ES_100, ES_300 = Version(100, is_es=True), Version(300, is_es=True)
 
 ALWAYS = Since(110, 100)
 IMPLICIT_FLOATS = Since(120, NEVER)
@@ -48,6 +55,7 @@ FEATURES = {
     Feature.DIVISION_BY_ZERO: ALWAYS,
     Feature.EMPTY_LAST_CASE: Since(110, NEVER),
     Feature.FLOAT_SUFFIX: Since(110, 300),
+    Feature.IMPLICIT_LENGTHS: Since(110, NEVER),
     Feature.INITIALIZER_LISTS: Since(420, NEVER),
     Feature.INTEGER_OPERATORS: FULL_INTEGERS,
     Feature.INTERFACE_BLOCKS: Since(140, 300),

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from shaderlab.frontend import syntax
-from shaderlab.frontend.checker import build
+from shaderlab.frontend.checker import build, wording
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.dialect import Advice, BuiltinFunction, Dialect, Feature, Site
 from shaderlab.frontend.checker.shapes import INTEGERS, scalar_in
@@ -18,6 +18,7 @@ from shaderlab.frontend.dialects.hlsl_intrinsics import INTRINSICS
 from shaderlab.frontend.dialects.vocabulary import (
     GLSL_TYPES,
     HLSL_NAMES,
+    OTHER_TEXTURES,
     counted_name,
     counted_types,
     habit_from_elsewhere,
@@ -105,13 +106,15 @@ _FROM_GLSL = {
     "floatBitsToUint": "`asuint`",
     "uintBitsToFloat": "`asfloat`",
 }
+_TEMPLATES = ("vector<float, 3>", "matrix<float, 3, 4>", "Texture2D<float4>", "ConstantBuffer<S>")
 _LEFT_OUT = {
     r"double[\dx]*|asdouble|fma": "double-precision numbers",
     r"(u?int(16|64)|float(16|64))_t[\dx]*": "16- or 64-bit types",
-    r"(RW|Append|Consume|RasterizerOrdered)\w+|(Structured|ByteAddress)?Buffer": "buffers or writable textures",
+    r"(RW|RasterizerOrdered)\w+": "writable buffers or textures",
+    r"(\w*Structured|ByteAddress|Texture)?Buffer": "buffers but `cbuffer`",
     r"Interlocked\w+": "atomics",
     r"SamplerComparisonState": "shadow samplers",
-    r"Texture(1D|2DMS|CubeArray)\w*|sampler1D|tex1D\w*": "textures but 2-D, 3-D, cube and 2-D array",
+    r"Texture(1D|2DMS|CubeArray)\w*|sampler1D|tex1D\w*": OTHER_TEXTURES,
     r"(Wave|Quad)[A-Z]\w+": "wave intrinsics",
     r"groupshared|\w+MemoryBarrier\w*": "compute shaders",
     r"(Point|Line|Triangle)Stream|(In|Out)putPatch": "geometry or tessellation shaders",
@@ -124,6 +127,7 @@ class Hlsl(Dialect):
     conventions = Conventions("hlsl", 500, y_down=True, matrices_transposed=True)
     features = frozenset(Feature) - {
         Feature.FOLDED_CHOICES,
+        Feature.IMPLICIT_LENGTHS,
         Feature.SPARE_COMPONENTS,
         Feature.VECTOR_LENGTH,
     }
@@ -173,8 +177,6 @@ class Hlsl(Dialect):
                 text in hlsl_textures.DIMENSIONS and scalar_in(texel) is not BOOL
             ):
                 return hlsl_textures.texture_type(text, texel)
-        advice = self.explain(name.text) or Advice(
-            hint="there are `vector<float, 3>`, `matrix<float, 3, 4>`, `Texture2D<float4>` and `ConstantBuffer<Struct>`"
-        )
+        advice = self.explain(name.text) or Advice(hint=f"there are {wording.listing(_TEMPLATES)}")
         message = advice.message or f"`{name.text}` does not take these arguments in `<>`"
         raise cx.error(message, name.origin, hint=advice.hint)

@@ -16,6 +16,7 @@ from shaderlab.types import BOOL, FLOAT, HALF, VEC4, VOID, Array, Scalar, Struct
 
 _TARGET = re.compile(r"(?:SV_TARGET|COLOR)([0-7]?)")
 _DEPTHS = ("SV_DEPTH", "SV_DEPTHGREATEREQUAL", "SV_DEPTHLESSEQUAL", "DEPTH", "DEPTH0")
+_POSITIONS = {"SV_POSITION", "POSITION", "POSITION0"}
 _BUILTIN_INPUTS = {
     **dict.fromkeys(("SV_POSITION", "SV_POSITION0", "VPOS"), (Builtin.FRAG_COORD, VEC4)),
     **dict.fromkeys(("SV_ISFRONTFACE", "VFACE"), (Builtin.FRONT_FACING, BOOL)),
@@ -26,6 +27,7 @@ _CONSTANT_INPUTS = {
     "SV_INSTANCEID": 0,
     "SV_RENDERTARGETARRAYINDEX": 0,
     "SV_VIEWPORTARRAYINDEX": 0,
+    "SV_VIEWID": 0,
     "SV_COVERAGE": 1,
 }
 
@@ -101,15 +103,15 @@ def _roles(cx: Context, port: _Port) -> Iterator[str]:
         yield from _roles(cx, field)
 
 
-def _is_pixel_shader(cx: Context, function: Declared) -> bool:
+def _roles_of(cx: Context, function: Declared, with_inputs: bool = True) -> set[str]:
     pairs = zip(_parameters(function), function.overload.storages, strict=True)
-    outputs = [_result(function), *(port for port, storage in pairs if storage is not Storage.IN)]
-    roles = {role for port in outputs for role in _roles(cx, port)}
-    return any(map(_TARGET.fullmatch, roles)) and not roles & {
-        "SV_POSITION",
-        "POSITION",
-        "POSITION0",
-    }
+    ports = [port for port, storage in pairs if with_inputs or storage is not Storage.IN]
+    return {role for port in (_result(function), *ports) for role in _roles(cx, port)}
+
+
+def _is_pixel_shader(cx: Context, function: Declared) -> bool:
+    roles = _roles_of(cx, function, with_inputs=False)
+    return any(map(_TARGET.fullmatch, roles)) and not roles & _POSITIONS
 
 
 def _choose(cx: Context) -> Declared:
@@ -117,9 +119,11 @@ def _choose(cx: Context) -> Declared:
     found = functions.find(cx, cx.entry or "main")
     if not found and not cx.entry:
         names = [k for k, symbol in cx.scopes[0].symbols.items() if isinstance(symbol, Functions)]
-        found = [x for name in names for x in functions.find(cx, name) if _is_pixel_shader(cx, x)]
         called = {callee for callees in cx.calls.values() for callee in callees}
-        found = [function for function in found if function.signature not in called]
+        free = [x for name in names for x in functions.find(cx, name) if x.signature not in called]
+        found = [function for function in free if _is_pixel_shader(cx, function)]
+        if not found and len(free) == 1 and any(_roles_of(cx, free[0])):
+            found = free  # It is meant to be the one, so say what is wrong with it.
     if not found and cx.diagnostics and not cx.entry:
         raise AbandonedError  # It may be one of those with a mistake.
     if not found:
@@ -187,7 +191,7 @@ def _write(cx: Context, port: _Port, value: Expression) -> list[Expression]:
         output = _declare(cx, port, Storage.OUTPUT, location=int(target[1] or 0))
     elif port.role in _DEPTHS and port.type in (FLOAT, HALF):
         output = _declare(cx, port, Storage.OUTPUT, Builtin.FRAG_DEPTH)
-    elif port.role in ("SV_POSITION", "POSITION", "POSITION0"):
+    elif port.role in _POSITIONS:
         message = f"with `{port.semantic.text}` as an output, this is a vertex shader"
         raise cx.error(message, port.semantic.origin, hint="shaderlab runs pixel shaders only")
     else:

@@ -18,6 +18,7 @@ from shaderlab.frontend.dialects.builtins import (
     from_op,
     gather,
     on_matrices,
+    only,
 )
 from shaderlab.frontend.dialects.library import from_library
 from shaderlab.frontend.dialects.vocabulary import HLSL_NAMES
@@ -142,6 +143,11 @@ def _transposes() -> Iterable[Overload]:
         yield Overload((with_scalar(shape, scalar),), reorder)
 
 
+def _is_one_line(types: tuple[Type, ...]) -> bool:
+    """A matrix of one row or column is a vector here."""
+    return not isinstance(types[0], Matrix)
+
+
 def _selects() -> Iterable[Overload]:
     def select(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
         return build.apply("select", origin, *args[::-1])
@@ -191,5 +197,5 @@ INTRINSICS: dict[str, BuiltinFunction] = {
     "saturate": SATURATE,
     "select": gather(_selects),
     "sign": either(_op("sign"), _formula([FLOAT], lambda op, x: op("toInt", op("sign", x)))),
-    "transpose": gather(_transposes),
+    "transpose": either(gather(_transposes), only(_same(*_NUMBERS, BOOL), _is_one_line)),
 }

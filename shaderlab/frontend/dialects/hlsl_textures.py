@@ -185,7 +185,7 @@ class _Texture:
 
 
 def _old_function(dimension: Dimension, access: Access, packed: str = "") -> BuiltinFunction:
-    """With `packed`, the coordinate is a `float4` whose last component is the `level` or `divisor`."""
+    """`packed` says that the coordinate is a `float4`, which ends in a `level` or `divisor`."""
     lookup = Lookup(Sampler(dimension), access)
 
     def read(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:

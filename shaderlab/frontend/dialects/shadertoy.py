@@ -5,7 +5,8 @@ from shaderlab.frontend.checker import build, functions
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.dialect import Advice, Dialect, Feature
 from shaderlab.frontend.dialects.glsl import Glsl
-from shaderlab.frontend.dialects.glsl_versions import Since, Version
+from shaderlab.frontend.dialects.glsl_textures import LEGACY
+from shaderlab.frontend.dialects.glsl_versions import ES_300, Since
 from shaderlab.frontend.tree import Signature
 from shaderlab.ir.nodes import Alpha, Conventions, Storage, Variable
 from shaderlab.source import NOWHERE, Note
@@ -41,12 +42,14 @@ _OTHER_NAMES = {
 
 class Shadertoy(Glsl):
     runs_main = False
+    replaceable = frozenset(LEGACY)  # Shaders from before 2017 still have `texture2D`.
 
     def __init__(self) -> None:
-        super().__init__(Version(300, is_es=True))
+        super().__init__(ES_300)
         self.title = "Shadertoy's GLSL ES 3.00"
         self.conventions = Conventions("shadertoy", 300, alpha=Alpha.IGNORED)
         self.features |= {Feature.DEFAULT_PRECISION}
+        self.functions = {**self.functions, **LEGACY}
         uniforms = {name: Variable(name, type, Storage.UNIFORM) for name, type in UNIFORMS.items()}
         self.variables = {**self.variables, **uniforms}
 

@@ -12,6 +12,7 @@ from shaderlab.frontend import tree
 from shaderlab.frontend.checker import build, conversions, places
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.shapes import FLOATS
+from shaderlab.frontend.checker.walks import walk
 from shaderlab.frontend.tree import Expression, Function, Literal, Statement
 from shaderlab.ir.nodes import Storage, Variable
 from shaderlab.ops import OPS, Op
@@ -87,7 +88,7 @@ def check_types(cx: Context, function: Function) -> None:
 
 def _expressions(statement: Statement) -> Iterator[Expression]:
     for part in _parts(statement):
-        yield from _expressions(part) if isinstance(part, Statement) else build.walk(part)
+        yield from _expressions(part) if isinstance(part, Statement) else walk(part)
 
 
 def check_unrollable(cx: Context, function: Function, way_out: str) -> None:
@@ -133,7 +134,7 @@ def _parts(statement: Statement) -> Iterator[Statement | Expression]:
 def _check_expression(
     cx: Context, expression: Expression, counters: frozenset[Variable], way_out: str
 ) -> None:
-    for part in build.walk(expression):
+    for part in walk(expression):
         if isinstance(part, tree.Member) and not _is_unrolled(part.index, counters):
             message = "in an SkSL runtime effect, an index may use only constants and loop counters"
             hint = f"loop over the elements and test `if (i == index)`, or {way_out}"
@@ -149,7 +150,7 @@ def _is_unrolled(index: Expression, counters: frozenset[Variable]) -> bool:
         isinstance(part, tree.Call | tree.Sample | tree.Comma)
         or (isinstance(part, tree.Operation) and part.op.builtin)
         or (isinstance(part, tree.Name) and part.variable not in counters)
-        for part in build.walk(index)
+        for part in walk(index)
     )
 
 

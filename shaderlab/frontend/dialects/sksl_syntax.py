@@ -1,12 +1,11 @@
 """Things that GLSL has and Skia refuses, which can be told from the text alone."""
 
 from collections.abc import Iterator
-from dataclasses import fields
-from functools import cache
 
 from shaderlab.frontend import syntax
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.qualifiers import PRECISIONS
+from shaderlab.frontend.checker.walks import walk_syntax
 from shaderlab.source import Origin
 
 _CHILDREN = ("shader", "colorFilter", "blender")
@@ -18,28 +17,11 @@ Fault = tuple[str, Origin, str | None]
 
 def review(cx: Context) -> None:
     for declaration in cx.unit.declarations:
-        faults = [fault for node in _walk(declaration) for fault in _faults(node)]
+        faults = [fault for node in walk_syntax(declaration) for fault in _faults(node)]
         if isinstance(declaration, syntax.Empty):
             faults.append(("a `;` on its own outside a function", declaration.origin, "remove it"))
         for what, origin, hint in faults:
             cx.error(f"SkSL does not allow {what}", origin, hint=hint)
-
-
-@cache
-def _field_names(kind: type[syntax.Node]) -> list[str]:
-    return [field.name for field in fields(kind) if "origin" not in field.name]
-
-
-def _walk(root: syntax.Node) -> list[syntax.Node]:
-    nodes = [root]
-    for node in nodes:
-        for name in _field_names(type(node)):
-            part = getattr(node, name)
-            if isinstance(part, tuple):
-                nodes += filter(None, part)
-            elif isinstance(part, syntax.Node) and type(part) is not syntax.Name:
-                nodes.append(part)
-    return nodes
 
 
 def _type_name(type: syntax.TypeSpecifier) -> str:

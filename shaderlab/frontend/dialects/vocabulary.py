@@ -110,5 +110,8 @@ def habit_from_elsewhere(word: str, const: str = "const") -> Advice | None:
     return Advice(hint=hint.format(const=const)) if hint else None
 
 
+OTHER_TEXTURES = "textures but 2-D, 3-D, cube and 2-D array ones"
+
+
 def left_out(what: str, word: str, hint: str | None = None) -> Advice:
     return Advice(f"shaderlab has no {what}, so `{word}` cannot be used", hint)

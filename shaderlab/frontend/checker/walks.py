@@ -1,0 +1,54 @@
+"""Goes through all the parts of a tree, in no particular order and without recursion."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from functools import cache
+
+from shaderlab.frontend import syntax, tree
+from shaderlab.frontend.tree import Expression
+
+
+@cache
+def _field_names(kind: type[syntax.Node]) -> list[str]:
+    return [field.name for field in fields(kind) if "origin" not in field.name]
+
+
+def walk_syntax(root: syntax.Node) -> list[syntax.Node]:
+    nodes = [root]
+    for node in nodes:
+        for name in _field_names(type(node)):
+            part = getattr(node, name)
+            if isinstance(part, tuple):
+                nodes += filter(None, part)
+            elif isinstance(part, syntax.Node):
+                nodes.append(part)
+    return nodes
+
+
+def _parts(expression: Expression) -> Sequence[Expression]:
+    match expression:
+        case tree.Operation() | tree.Construct() | tree.Call() | tree.Sample():
+            return expression.args
+        case tree.Member(base=a, index=b) | tree.Equal(left=a, right=b):
+            return a, b
+        case tree.Assign():
+            return expression.target, expression.value
+        case tree.Swizzle(base=only) | tree.Increment(target=only):
+            return (only,)
+        case tree.Logical(operands=parts) | tree.Comma(parts=parts):
+            return parts
+        case tree.Conditional():
+            return [*(part for arm in expression.arms for part in arm), expression.otherwise]
+    return ()
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    """An expression and all within it."""
+    pending = [expression]
+    while pending:
+        yield (part := pending.pop())
+        pending += _parts(part)
+
+
+def has_effects(expression: Expression) -> bool:
+    return any(isinstance(x, tree.Assign | tree.Increment | tree.Call) for x in walk(expression))
