@@ -6,7 +6,8 @@ A field is an attribute of the op, or one of these:
 - `{0}`, `{1}`...: the operands of an `Apply`;
 - `{a}`, `{b}`: the first and second slot of `at`, and `{head}`: the slots that a shuffle writes;
 - `{swizzle}`, `{order}`: `picks`, as letters or as numbers;
-- `{word}`: `bits`, where they are not read as a float; `{target}`: where a branch goes.
+- `{word}`: `bits`, where they are not read as a float; `{target}`: where a branch goes;
+- `{child}`: `texture`, as a number.
 """
 
 import re
@@ -230,7 +231,9 @@ def _sample(op: raster.Sample) -> Form:
     access = op.lookup.access
     if access is Access.EVAL:
         name = INVOCATIONS[op.lookup.sampler.dimension]
-        return Form(name, "{to} = {texture}.eval({operands})", "Asks a child effect for a colour.")
+        in_registers = op.to == raster.SRC  # That is Skia's own form; we write the other.
+        template = f"{name} {{child}}" if in_registers else "{to} = {texture}.eval({operands})"
+        return Form(name, template, "Asks a child effect for a colour.")
     operands = "" if access is Access.LEVELS else ", {operands}"
     name = f"texture_{access.value}{'_offset' * op.lookup.offset}"
     return Form(name, f"{{to}} = {access.value}({{texture}}{operands})", _LOOKUPS[access])

@@ -122,6 +122,7 @@ _FIELDS: dict[str, _Field] = {
     "label": _Printer.label,
     "target": _Printer.target,
     "texture": lambda printer, op: printer.textures[op.texture],
+    "child": lambda _, op: hex_literal(op.texture),
     "swizzle": lambda _, op: "".join([COMPONENTS[pick] for pick in op.picks]),
     "order": lambda _, op: " ".join(map(str, op.picks)),
     "word": lambda _, op: hex_literal(op.bits),

@@ -40,6 +40,8 @@ class Cells:
         if not self._patch(cell, step):
             self._values.evaluate(step)
             self._pop(cell, step.node.origin)
+            if self._schedule.only_user[result]:
+                self._code.note_single_use(cell.slots)
         self.hand_over([result], [cell])
 
     def hand_over(self, temps: Sequence[Temp], cells: Sequence[Cell]) -> None:

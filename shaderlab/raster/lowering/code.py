@@ -42,6 +42,8 @@ class Code:
         self._with_peepholes = with_peepholes
         self._floor = 0
         self._statements: list[Statement] = []
+        self._read_once: tuple[int, Slots] | None = None
+        self._unneeded: set[int] = set()
         self._labels = 0
         self._branches_to: Counter[int] = Counter()
 
@@ -66,8 +68,15 @@ class Code:
 
     def push(self, source: Slots, origin: Origin) -> Slots:
         to = self.grow(source.size, origin)
+        is_last_read = self._read_once == (len(self.ops), source)
         self.emit(Copy(to, source, origin=origin))
+        if is_last_read and self._read_once == (len(self.ops), source):
+            self._unneeded.add(self.fence() - 1)  # The push was not needed, so nor was the pop.
         return to
+
+    def note_single_use(self, slots: Slots) -> None:
+        """The slots that were just popped to will be read only once."""
+        self._read_once = self.fence(), slots
 
     def pop(self, to: Slots, origin: Origin, masked: bool = False) -> None:
         self.top -= to.size
@@ -122,8 +131,10 @@ class Code:
         """Put the ops in a program that has all else."""
         ops: list[Instruction] = []
         moved = []
-        for op in self.ops:
+        for at, op in enumerate(self.ops):
             moved.append(len(ops))
+            if at in self._unneeded:
+                continue
             if (type(op) is Copy or type(op) is Splat) and _RUN < op.to.size <= _LONGEST_CUT:
                 ops += _in_runs(op)
             else:

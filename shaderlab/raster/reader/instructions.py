@@ -185,7 +185,7 @@ def _sample(
     if name:
         number = textures.by_name(name, lookup.sampler, origin)
     else:
-        child, _ = read_literal(line.fields["word"], INT, origin)
+        child, _ = read_literal(line.fields["child"], INT, origin)
         number = textures.by_number(child, lookup.sampler, origin)
     texture = textures.variables[number]
     assert isinstance(texture.type, Sampler)

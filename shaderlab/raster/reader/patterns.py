@@ -38,6 +38,7 @@ _LIST = rf"{PIECE}(?:\s*,\s*{PIECE})*+"
 _FIELDS = {
     "bits": LITERAL,
     "word": LITERAL,
+    "child": LITERAL,
     "label": r"\w{1,100}+",
     "texture": r"\w++",
     "swizzle": "[xyzwrgba]{1,4}",
@@ -99,8 +100,6 @@ def _table() -> dict[str, list[Pattern]]:
         example = raster.Copy(_run(width), _run(width, Space.UNIFORM))
         name, template, _ = form_of(example)
         table[name.replace("uniform", "constant")].append(Pattern(example, template))
-    for name in INVOCATIONS.values():  # Skia's own form works on the registers.
-        table[name].append(Pattern(table[name][0].example, f"{name} {{word}}"))
     return dict(table)
 
 
@@ -153,8 +152,8 @@ def _others() -> Iterator[Instruction]:
     yield from (raster.MaskOp(action, _run(2)) for action in MaskAction)
     yield from (raster.Branch(when, 0, _run(1)) for when in When)
     yield from (raster.Label(0), raster.StackRewind())
-    for dimension in INVOCATIONS:
-        yield raster.Sample(Lookup(Sampler(dimension), Access.EVAL), 0, run, run)
+    for dimension, to in itertools.product(INVOCATIONS, (run, raster.SRC)):
+        yield raster.Sample(Lookup(Sampler(dimension), Access.EVAL), 0, to, run)
     for access, offset in itertools.product(Access, (False, True)):
         if access is not Access.EVAL:
             yield raster.Sample(Lookup(Sampler(Dimension.FLAT), access, offset), 0, run, run)
