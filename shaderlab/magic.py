@@ -224,7 +224,7 @@ def hint_for(lines: list[str]) -> str | None:
     if (
         first.lstrip().startswith("%%")
         or not (has_magic or _SHADER.search(text))
-        or _is_python(text)
+        or _is_python(lines)
     ):
         return None
     if has_magic:
@@ -232,7 +232,8 @@ def hint_for(lines: list[str]) -> str | None:
     return "This looks like a shader. Put `%%shader` on a line of its own at the top of the cell."
 
 
-def _is_python(text: str) -> bool:
+def _is_python(lines: list[str]) -> bool:
+    text = "".join(re.sub(r"^(\s*)[%!](?!%).*", r"\1pass", line) for line in lines)  # Line magics.
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(text)

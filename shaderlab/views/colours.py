@@ -14,7 +14,7 @@ Run = tuple[str, str]
 
 # The cell editor's extension colours the same words.
 _WORDS = json.loads((files("shaderlab") / "labextension/static/words.json").read_bytes())
-_WORD = {name: rf"\b(?:{pattern})(?!\w)" for name, pattern in _WORDS.items()}
+_WORD = {name: rf"(?<!\w)(?:{pattern})(?!\w)" for name, pattern in _WORDS.items()}
 _NUMBER = rf"(?<![\w.])-?(?:{_WORDS['number']})(?!\w)"
 _STRING = r'"[^"\n]*"'
 

@@ -12,13 +12,18 @@ from numpy.typing import NDArray
 
 from shaderlab.plots import palette
 from shaderlab.source.diagnostics import UserError
-from shaderlab.vm.trace import Trace
+from shaderlab.vm.trace import LaneState, Trace
 
 Bytes = NDArray[np.uint8]
 
 _DIM = "#3a3f4be8"  # A grey, so that it shows on a black picture too.
-_LIT = "#8cf0c8d0"  # The palette's colour for active lanes, made the brightest of the four.
 _ABSENT = "#3a3f4b"
+_STATES = {
+    LaneState.ACTIVE: (f"{palette.LIT}c8", "active"),
+    LaneState.CONDITION: (f"{palette.CONDITION}e0", "off by the condition mask"),
+    LaneState.LOOP: (f"{palette.LOOP}e0", "off by the loop mask"),
+    LaneState.RETURN: (f"{palette.RETURN}e0", "off by the return mask"),
+}
 _RAMP = ("#440154", "#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#fde725")
 
 
@@ -77,13 +82,12 @@ def share(where: NDArray[np.bool_]) -> str:
 
 
 def categories(title: str, kinds: Sequence[tuple[NDArray[np.bool_], str, str]]) -> Overlay:
-    """Each kind is where it is, its colour and its label. A pixel is of the first that has it."""
-    free = np.ones(kinds[0][0].shape, bool)
-    pixels, swatches = np.zeros((*free.shape, 4), np.uint8), []
+    """Each kind is where it is, its colour and its label."""
+    pixels, swatches = np.zeros((*kinds[0][0].shape, 4), np.uint8), []
     for where, colour, label in kinds:
-        if (own := where & free).any():
-            pixels[own], free = rgba(colour), free & ~own
-            swatches.append((colour[:7], f"{label} ({share(own)})"))
+        if where.any():
+            pixels.view(np.uint32)[where] = rgba(colour).view(np.uint32)
+            swatches.append((colour[:7], f"{label} ({share(where)})"))
     return Overlay(title, pixels, swatches)
 
 
@@ -103,7 +107,7 @@ def heat_map(
     if data.shape[2] > 1 and low >= 0 and high <= 1:
         low, high = 0, 1  # It may well be a colour, so it is left as it is.
     with np.errstate(all="ignore"):
-        level = np.nan_to_num((data - float(low)) / (float(high) - float(low) or 1)).clip(0, 1)
+        level = np.nan_to_num((data - np.float64(low)) / (float(high) - float(low) or 1)).clip(0, 1)
     pixels, ramp = np.full((*is_bad.shape, 4), 255, np.uint8), None
     if data.shape[2] == 1:
         stops = np.linspace(0, 1, len(_RAMP))
@@ -138,20 +142,15 @@ def _where(trace: Trace[Any], step: int) -> str:
 
 
 def _masks(trace: Trace[Any], focus: Focus) -> Overlay:
-    masks = trace.masks(focus.step or 0)
-    kinds = [
-        (masks.active, _LIT, "active"),
-        (~masks.ret, f"{palette.RETURN}e0", "returned"),
-        (~masks.loop, f"{palette.LOOP}e0", "off by the loop mask"),
-        (~masks.condition, f"{palette.CONDITION}e0", "off by the condition mask"),
-    ]
+    states = trace.states(focus.step or 0)
+    kinds = [(states == state, *look) for state, look in _STATES.items()]
     return categories(f"The lanes {_where(trace, focus.step or 0)}", kinds)
 
 
 def _one_mask(name: str, attribute: str, colour: str) -> Callable[[Trace[Any], Focus], Overlay]:
     def make(trace: Trace[Any], focus: Focus) -> Overlay:
         mask = getattr(trace.masks(focus.step or 0), attribute)
-        kinds = [(mask, f"{colour}d0", "set"), (~mask, _DIM, "clear")]
+        kinds = [(mask, f"{palette.LIT}c8", "on"), (~mask, f"{colour}e0", "off")]
         return categories(f"The {name} mask {_where(trace, focus.step or 0)}", kinds)
 
     return make
@@ -160,7 +159,8 @@ def _one_mask(name: str, attribute: str, colour: str) -> Callable[[Trace[Any], F
 def _variable(trace: Trace[Any], focus: Focus) -> Overlay:
     """At the step, or else after the chosen line, or else after the last that can name it."""
     name = focus.variable.strip()
-    spans = [stop.origin.span for stop in reversed(trace.stops())]
+    spans = [stop.origin.span for stop in trace.stops()]
+    spans.sort(key=lambda span: (span.file is trace.lines.files[0], span.line), reverse=True)
     spans = [span for span in spans if span.line == focus.line] or spans
     if focus.step is None:
         scopes = {span: trace.names(span.line, file=span.file) for span in spans}

@@ -54,7 +54,7 @@ class Pacer:
         began = perf_counter()
         image = self.player.draw(time, scale=scale, **options)
         # Buffers are always drawn in full, so no scale would win their time back.
-        return image, perf_counter() - began - getattr(self.player, "buffer_seconds", 0)
+        return image, perf_counter() - began - self.player.buffer_seconds
 
     def _scale_within(self, budget: float, seconds: float) -> int:
         wanted = math.ceil(self.scale * math.sqrt(seconds / budget))

@@ -80,6 +80,7 @@ class Picture(Pane):
         self.observe(self._choose_overlay, "overlay")
         self.observe(self._play_or_pause, "playing")
         self._choose_overlay()
+        self._pacing()  # It refuses values that do not fit.
         self.draw_still()
 
     @t.validate("size", "time", "pixel", "lanes", "overlay")

@@ -61,23 +61,22 @@ class Stepper(Pane):
 
     def go_to(self, line: int | str, iteration: int = 0, file: str | None = None) -> None:
         """To the start of a line, given by its number or a piece of its text."""
-        self.go_to_step(self.picture.current_trace().find(line, iteration, file=file))
+        self._show(self.picture.current_trace().find(line, iteration, file=file))
 
-    def go_to_step(self, step: int) -> None:
-        self.picture.current_trace().position(step)  # It refuses a step that is not in the run.
+    def _show(self, step: int) -> None:
         if self.picture.step is None and self.picture.overlay == "none":
             self.picture.overlay = "masks"
         self.picture.step = step
 
     def answer_seek(self, fraction: float) -> dict[str, Any]:
         self.picture.current_trace()
-        self.go_to_step(self._steps[round(fraction * (len(self._steps) - 1))])
+        self._show(self._steps[round(fraction * (len(self._steps) - 1))])
         return {}
 
     def answer_move(self, by: int) -> dict[str, Any]:
         self.picture.current_trace()
         index = 0 if self.picture.step is None else self._index() + by
-        self.go_to_step(self._steps[max(0, min(index, len(self._steps) - 1))])
+        self._show(self._steps[max(0, min(index, len(self._steps) - 1))])
         return {}
 
     def close(self) -> None:

@@ -68,16 +68,18 @@ export function overlayChooser(model, { watch }) {
 /** A field for any expression, which offers the names in scope. */
 export function variableChooser(model, { watch }) {
   const names = element("datalist", { id: `sl-${Math.random().toString(36).slice(2)}` });
+  const send = () => commit(model, { variable: field.value });
   const field = element("input.sl-input.sl-code", {
     list: names.id,
     size: 12,
     placeholder: "variable",
     "aria-label": "Variable or expression",
-    onchange: () => commit(model, { variable: field.value }),
+    onchange: send,
+    onkeydown: (event) => event.key === "Enter" && send(), // An open list swallows the change.
   });
   const node = element("span", {}, field, names);
-  watch("overlay variable", () => {
-    node.hidden = model.get("overlay") !== "variable";
+  watch("overlay", () => node.toggleAttribute("hidden", model.get("overlay") !== "variable"));
+  watch("variable", () => {
     field.value = model.get("variable");
   });
   const offer = (choices) =>

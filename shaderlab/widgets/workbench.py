@@ -99,13 +99,16 @@ class Workbench(Composite):
         self._arrange()
         self.picture.variable = variable
         self.picture.overlay = overlay or ("variable" if variable else "none")
-        if line is not None or step is not None:
-            self._open("stepper")
-            self.stepper.go_to_step(step) if line is None else self.stepper.go_to(line, iteration)
-            self.picture.overlay = overlay or self.picture.overlay
         if pixel is not None:
             self.picture.current_trace().pixel(*pixel)  # It refuses one outside the picture.
             self.picture.pixel = pixel
+        if line is not None:
+            step = self.picture.current_trace().find(line, iteration)
+        if step is not None:
+            self.picture.current_trace().position(step)  # It refuses one outside the run.
+            self._offer_steps()
+            self.picture.step = step
+            self.picture.overlay = overlay or ("variable" if variable else "masks")
 
     def _link(self) -> None:
         picture, toolbar = self.picture, self.toolbar
@@ -221,7 +224,11 @@ class Workbench(Composite):
         self._mark_step()
 
     def _choose_overlay(self, change: Any) -> None:
-        if OVERLAYS[change.new].needs_step and not {"raster", "debugger"} & set(self.show):
+        if OVERLAYS[change.new].needs_step:
+            self._offer_steps()
+
+    def _offer_steps(self) -> None:
+        if not {"raster", "debugger"} & set(self.show):
             self._open("stepper")
 
     def _choose_line(self, change: Any) -> None:

@@ -31,7 +31,7 @@ void mainImage(out vec4 color, in vec2 p) {{
     color = vec4(n, gain, fract(iTime * 0.01), 1.0);
 }}"""
 
-LIT, LOOP, DIM = (140, 240, 200), (0, 114, 178), (58, 63, 75)
+LIT, LOOP, DIM = (163, 235, 207), (0, 114, 178), (58, 63, 75)
 
 
 class Bench:
@@ -173,7 +173,8 @@ in float opacity;
 void main() {
     gl_FragColor = vec4(textured ? texture(photo, vec2(0.5)).rgb : tint * level, 1.0 - opacity);
 }""")
-    bench.field("level").fill("1")
+    bench.field("level as a number").fill("1")
+    bench.page.keyboard.press("Enter")
     bench.field("tint").fill("#ff8000")
     bench.wait_for((255, 128, 0, 255))
     bench.field("textured").check()
@@ -193,7 +194,8 @@ void main() {
 def test_the_shader_gets_the_mouse_and_keys(show, tab):
     bench = show("""%%shader --size 16x8 --set iChannel0="keyboard"
 void mainImage(out vec4 color, in vec2 p) {
-    color = vec4(floor(iMouse.x) / 255.0, iMouse.z > 0.0, texelFetch(iChannel0, ivec2(65, 0), 0).r, 1);
+    float a = texelFetch(iChannel0, ivec2(65, 0), 0).r;
+    color = vec4(floor(iMouse.x) / 255.0, iMouse.z > 0.0, a, 1);
 }""")
     bench.viewport.hover(position=bench.spot(2, 2))
     tab.page.mouse.down()
@@ -238,7 +240,7 @@ def test_a_wrong_picture_comes_with_its_reason(show):
     bench = show("%%shader\nvoid main() {\n gl_FragColor = vec4(vec3(1/2), 1);\n}")
     expect(bench.root.get_by_role("status")).to_contain_text(re.compile("1/2.*line 3|line 3.*1/2"))
     bench = show(
-        "%%shader --size 16x8\nvoid mainImage(out vec4 c, vec2 p) {\n c = vec4(sqrt(p.x - 4.0) + iTime);\n}"
+        "%%shader --size 16x8\nvoid mainImage(out vec4 c, vec2 p) { c += sqrt(p.x - 4.) + iTime; }"
     )
     expect(bench.root.get_by_role("status")).to_contain_text("NaN")
     bench.field("Overlay").select_option("nans")
@@ -252,7 +254,7 @@ def test_pointing_lights_up_other_stages_and_pixels(show, tab):
         ("Preprocessed", "preprocessed", "n += 0.25"),
         ("Tree", "ast", "Constant 0.25"),
         ("IR", "ir", "0.25"),
-        ("SPIR-V", "spirv", "OpFAdd"),
+        ("SPIR-V", "spirv", "OpConstant"),
         ("Raster", "raster", "0.25"),
     ]:
         bench.click(title)

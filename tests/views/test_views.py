@@ -1,0 +1,73 @@
+import html
+import io
+import re
+
+import numpy as np
+import PIL.Image
+import pytest
+
+import shaderlab
+from shaderlab.views import page, stage_html
+from shaderlab.views.colours import colour
+from shaderlab.views.panes import pane_names, stage_names, stage_of
+from shaderlab.views.snapshot import snapshot
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+SHADER = f"""/* {HOSTILE}
+   "still" a comment */
+void main() {{ gl_FragColor = vec4(gl_FragCoord.xy /* {HOSTILE} */ / 8.0, 0.5, 1); }}
+"""
+
+
+def text_of(markup):
+    listing = re.search("<pre>(.*)</pre>", markup, re.DOTALL)[1]
+    return html.unescape(re.sub("</?span[^>]*>", "", listing))
+
+
+def test_every_stage_shows_just_its_own_text():
+    shader = shaderlab.compile(SHADER, name=HOSTILE)
+    for name in stage_names(shader):
+        stage = stage_of(shader, name, optimized=False)
+        markup = stage_html(stage)
+        assert text_of(markup) == "\n".join(line.text for line in stage.lines())
+        assert "<img" not in markup and "</script" not in markup
+        assert '<span class="sl-' in markup
+
+
+def test_a_comment_keeps_its_colour_across_lines():
+    assert colour(["/* float", "", "1.0 */ float x1 = .5;"], "source") == [
+        [("/* float", "comment")],
+        [],
+        [
+            ("1.0 */", "comment"),
+            (" ", ""),
+            ("float", "type"),
+            (" x1 = ", ""),
+            (".5", "number"),
+            (";", ""),
+        ],
+    ]
+
+
+def test_a_long_listing_says_what_it_leaves_out():
+    shader = shaderlab.compile("void main() {}" + "\n//" * (page.MOST_LINES + 9))
+    assert "and 10 more lines" in stage_html(stage_of(shader, "source", False))
+
+
+def test_panes_go_by_their_titles_too():
+    assert pane_names("Picture, tree,SPIR-V,ast") == ("ast", "spirv")
+    with pytest.raises(shaderlab.RenderError, match="did you mean `raster`"):
+        pane_names(["rastr"])
+
+
+def test_a_snapshot_holds_the_picture_and_listings():
+    shader = shaderlab.compile(SHADER)
+    data = snapshot(shader, (8, 9), show=["ir"])
+    picture = np.asarray(PIL.Image.open(io.BytesIO(data["image/png"])))
+    assert np.array_equal(picture[::30, ::30], shader.render(8, 9).rgba8())
+    assert text_of(data["text/html"]) == shader.unoptimized.ir.text().rstrip("\n")
+
+
+def test_a_snapshot_of_a_flat_picture_says_why():
+    shader = shaderlab.compile("uniform vec3 paint; void main() { gl_FragColor = vec4(paint, 1); }")
+    assert re.search("<p>.*paint.*</p>", snapshot(shader, (8, 8))["text/html"])
