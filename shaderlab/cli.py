@@ -189,8 +189,6 @@ def _split_lab_options(argv: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _lab(options: argparse.Namespace) -> None:
-    from jupyterlab.labapp import LabApp
-
     folder = options.folder.expanduser().absolute()
     notebooks = sorted(path for path in copy_course(folder) if path.suffix == ".ipynb")
     settings = [f"--ServerApp.root_dir={folder}"]
@@ -198,7 +196,13 @@ def _lab(options: argparse.Namespace) -> None:
         first = min(notebooks, key=lambda path: len(path.parts))
         settings.append(f"--LabApp.default_url=/lab/tree/{quote(first.as_posix())}")
     print(f"The course is in {folder}", flush=True)
-    LabApp.launch_instance([*settings, *options.jupyter])  # type: ignore[no-untyped-call]
+    _launch_jupyterlab([*settings, *options.jupyter])
+
+
+def _launch_jupyterlab(arguments: list[str]) -> None:
+    from jupyterlab.labapp import LabApp
+
+    LabApp.launch_instance(arguments)  # type: ignore[no-untyped-call]
 
 
 def copy_course(folder: Path) -> list[Path]:

@@ -86,7 +86,7 @@ def launches(folder, monkeypatch):
         (course / name).write_text("starter")
     launches = []
     monkeypatch.setattr(cli, "_COURSE_HOMES", (folder / "absent", course))
-    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", launches.append)
+    monkeypatch.setattr(cli, "_launch_jupyterlab", launches.append)
     return launches
 
 
