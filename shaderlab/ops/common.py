@@ -50,7 +50,7 @@ def fract(x: Lane) -> Lane:
     return x - x.floor()
 
 
-@op("T T -> T", f="FMod")
+@op("T T -> T", undefined=Undefined("`mod` is given a period of 0", lambda _, y: y.eq(0)), f="FMod")
 def mod(x: Lane, y: Lane) -> Lane:
     """Wraps x into the range from 0 to y: `x - y * floor(x / y)`."""
     return x - y * (x / y).floor()
@@ -102,7 +102,11 @@ def step(edge: Lane, x: Lane) -> Lane:
     return select(x >= edge, 1.0, 0.0)
 
 
-@op("T T T -> T", f="GLSL.SmoothStep")
+@op(
+    "T T T -> T",
+    undefined=Undefined("`smoothstep` is given two equal edges", lambda a, b, _: a.eq(b)),
+    f="GLSL.SmoothStep",
+)
 def smoothstep(start: Lane, end: Lane, x: Lane) -> Lane:
     """Rises along an S-curve from 0 at the first edge to 1 at the second."""
     t = saturate((x - start) / (end - start))

@@ -22,6 +22,10 @@ DTYPES: dict[Scalar, type[np.generic]] = {
     FLOAT: np.float32,
 }
 
+# Once it has freed a block this large, glibc stops handing freed arrays back to the system, and so
+# the next op does not have to fault their pages in again. That can halve the time of a picture.
+np.empty(30 << 20, np.uint8)
+
 
 def _divide(a: Any, b: Any) -> Any:
     if a.dtype.kind == "f":

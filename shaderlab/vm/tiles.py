@@ -6,8 +6,6 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import wait
 
-import numpy as np
-
 from shaderlab.raster.program import Space
 from shaderlab.vm import threads
 from shaderlab.vm.frame import Tile
@@ -50,9 +48,6 @@ def _even_share(length: int, most: int) -> int:
 def interpret(job: Job, tiles: deque[Tile], cores: int, give_up: Callable[[], bool] = bool) -> None:
     """Draw tiles until there are none, or until told to give up; those not drawn stay listed."""
     total, failed = len(tiles), threading.Event()
-    # Once it has freed a block this large, glibc stops handing freed arrays back to the system,
-    # and so the next op does not have to fault their pages in again.
-    np.empty(30 << 20, np.uint8)
 
     def stop() -> bool:
         return failed.is_set() or give_up()
