@@ -147,7 +147,7 @@ def swizzle(base: Expression, picks: Sequence[int], origin: Origin) -> Expressio
     if len(picks) == 1:
         return member(base, picks[0], origin)
     if isinstance(base, tree.Swizzle):
-        base, picks = base.base, [base.picks[pick] for pick in picks]
+        return swizzle(base.base, [base.picks[pick] for pick in picks], origin)
     return tree.Swizzle(type, origin, base, tuple(picks))
 
 

@@ -40,8 +40,9 @@ def construct(cx: Context, type: Type, args: Sequence[Expression], origin: Origi
         raise cx.error(message, origin, hint="declare a variable, with its values in braces")
     if isinstance(type, Array):
         cx.require(Feature.ARRAY_VALUES, origin, "give each element its value in turn")
-        if len(args) == 1 and args[0].type != type and conversions.cost(cx, args[0], type):
-            return build.copy(args[0], type, origin)  # SkSL's cast between `half` and `float`
+        is_cast = len(args) == 1 and conversions.cost(cx, args[0], type) is not None
+        if is_cast and Feature.ARRAY_CASTS in cx.features:
+            return build.copy(args[0], type, origin)
     return from_members(cx, type, args, origin)
 
 

@@ -1,6 +1,6 @@
 """The conversions that happen without being asked for, and what each one costs."""
 
-from shaderlab.frontend.checker import build, wording
+from shaderlab.frontend.checker import build, opaque, wording
 from shaderlab.frontend.checker.context import AbandonedError, Context
 from shaderlab.frontend.checker.dialect import Feature
 from shaderlab.frontend.checker.shapes import (
@@ -12,7 +12,19 @@ from shaderlab.frontend.checker.shapes import (
 )
 from shaderlab.frontend.tree import Expression
 from shaderlab.source import Note
-from shaderlab.types import BOOL, FLOAT, HALF, INT, Array, Matrix, Scalar, Type, Vector, scalar_of
+from shaderlab.types import (
+    BOOL,
+    FLOAT,
+    HALF,
+    INT,
+    Array,
+    Matrix,
+    Sampler,
+    Scalar,
+    Type,
+    Vector,
+    scalar_of,
+)
 
 # These are above the cost of any conversion of scalars, and so decide between overloads first.
 _SPLAT = 100
@@ -53,16 +65,18 @@ def cost(cx: Context, value: Expression, wanted: Type) -> int | None:
         return 0
     old, new = scalar_in(have), scalar_in(wanted)
     if old is None or new is None:
-        return (
-            1
-            if isinstance(have, Array) and full_precision(have) == full_precision(wanted)
-            else None
-        )
+        return 1 if _stands_in(cx, have, wanted) else None
     price = scalar_cost(cx, value, old, new)
     if price is None or same_shape(have, wanted):
         return price
     reshaping = _shape_cost(have, wanted) if Feature.RESHAPING in cx.features else None
     return None if reshaping is None else price + reshaping
+
+
+def _stands_in(cx: Context, have: Type, wanted: Type) -> bool:
+    if isinstance(have, Sampler):  # HLSL's `sampler` is both a texture and a `SamplerState`.
+        return opaque.is_empty(wanted) and Feature.TEXTURE_ALIASES in cx.features
+    return isinstance(have, Array) and full_precision(have) == full_precision(wanted)
 
 
 def can_reshape(have: Type, wanted: Type) -> bool:
@@ -87,9 +101,11 @@ def reshape(value: Expression, shape: Type) -> Expression:
 
 def coerce(value: Expression, wanted: Type) -> Expression:
     """Carries out a conversion that is known to be allowed."""
-    scalar = scalar_in(wanted)
-    if value.type == wanted or scalar is None:
+    if value.type == wanted:
         return value
+    scalar = scalar_in(wanted)
+    if scalar is None:
+        return opaque.Bundle(wanted, value.origin, ()) if opaque.is_empty(wanted) else value
     if isinstance(value.type, Scalar):
         return reshape(build.to_scalar(value, scalar), wanted)
     return build.to_scalar(reshape(value, wanted), scalar)

@@ -59,11 +59,12 @@ class Feature(enum.Enum):
 
     # The rest change what something means, so nothing is refused in their name.
     ADAPTIVE_LITERALS = "numbers that take on the type that is wanted"
+    ARRAY_CASTS = "constructors that take a whole array, to change its precision"
     BODY_HIDES_COUNTER = "separate scope for the body of a loop"
     BODY_HIDES_PARAMETERS = "separate scope for the body of a function"
     COMPONENTWISE_OPERATORS = "`*`, `%`, `!` and comparisons on each component of anything"
     FLAT_INITIALIZERS = "constructors and lists that only count scalars"
-    FOLDED_CHOICES = "`?:` that is just its chosen side when the test is constant"
+    SIMPLIFIED_PLACES = "`+x` and `true ? x : y` that are `x` itself"
     MATRIX_SWIZZLES = "matrix members such as `_m01`"
     RESHAPING = "implicit splats and truncation"
     SPARE_COMPONENTS = "constructors that drop what is left of their last argument"

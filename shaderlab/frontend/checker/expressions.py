@@ -74,7 +74,7 @@ def integer(cx: Context, node: syntax.Expression, what: str) -> int:
 
 
 def lengths(cx: Context, dimensions: syntax.Dimensions) -> Lengths:
-    return tuple(node and _length(cx, node) for node in dimensions)
+    return tuple(_length(cx, node) if node else None for node in dimensions)
 
 
 def _length(cx: Context, node: syntax.Expression) -> int:

@@ -98,8 +98,8 @@ def indexed(cx: Context, base: Expression, index: Expression, origin: Origin) ->
     if not isinstance(type, Vector | Matrix | Array):
         if subscript := cx.dialect.methods(type).get("[]"):
             overload = next(iter(subscript().values()))
-            position = conversions.convert(cx, index, overload.types[1], "the position of a texel")
-            return overload.build(cx, [base, position], origin)
+            texel = conversions.convert(cx, index, overload.types[1], "the position of a texel")
+            return overload.build(cx, [base, texel], origin)
         raise cx.error(f"{wording.a(cx, type)} cannot be indexed", base.origin)
     if index.type not in INTEGERS:
         index = conversions.convert(cx, index, INT, "an index")

@@ -56,10 +56,13 @@ def binary(
     result = build.operation(plan.op, plan.result, (plan.left, plan.right), origin)
     if left in cx.adaptive and right in cx.adaptive and plan.result is not BOOL:
         cx.adaptive.add(result)
-    is_whole_quotient = symbol == "/" and plan.result in INTEGERS and isinstance(result, Literal)
-    if is_whole_quotient and not any(result.bits) and isinstance(left, Literal) and any(left.bits):
+    if symbol == "/" and plan.result in INTEGERS and _is_zero(result) and not _is_zero(left):
         cx.zero_quotients.append(origin)
     return result
+
+
+def _is_zero(value: Expression) -> bool:
+    return isinstance(value, Literal) and not any(value.bits)
 
 
 def _plan(cx: Context, symbol: str, left: Expression, right: Expression, origin: Origin) -> _Plan:
@@ -143,6 +146,8 @@ def _misfit_hint(cx: Context, symbol: str, left: Expression, right: Expression) 
     if symbol in _VECTOR_COMPARISONS and isinstance(a, Vector) and a == b:
         return f"to compare vectors component by component, use `{_VECTOR_COMPARISONS[symbol]}`"
     if symbol == "*" and _product(a, b):
+        if "mul" in cx.dialect.functions:
+            return "`*` multiplies component by component; for the matrix product, use `mul(a, b)`"
         return "the left side must have as many columns as the right side has rows"
     if isinstance(a, Scalar | Vector) and isinstance(b, Scalar | Vector) and a.slots != b.slots:
         letters = "xyzw"[: min(a.slots, b.slots)]
@@ -229,7 +234,7 @@ def conditional(
     whole_value(cx, rest.type, origin)
     result = build.conditional(rest.type, arms[::-1], otherwise, origin)
     if (
-        Feature.FOLDED_CHOICES in cx.features
+        Feature.SIMPLIFIED_PLACES in cx.features
         and rest.type != VOID
         and (tests := build.literals([x for x, _ in arms]))
     ):
@@ -251,7 +256,9 @@ def unary(cx: Context, symbol: str, operand: Expression, origin: Origin) -> Expr
         operand, scalar = build.to_scalar(operand, INT), INT
     if scalar not in (INTEGERS if symbol == "~" else INTEGERS + FLOATS):
         raise cx.error(f"`{symbol}` cannot take {wording.a(cx, operand.type)}", origin)
-    if symbol == "+":
+    if symbol == "+" and Feature.SIMPLIFIED_PLACES in cx.features:
+        result = operand
+    elif symbol == "+":
         result = build.copy(operand, operand.type, origin)
     else:
         op = OPS["neg" if symbol == "-" else "not"]

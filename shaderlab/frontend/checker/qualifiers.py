@@ -113,7 +113,7 @@ def _layout_value(cx: Context, item: syntax.LayoutItem) -> int | None:
         message = advice.message or f"{cx.dialect.title} has no layout `{item.name}`"
         cx.error(message, item.origin, hint=advice.hint)
         return None
-    number = item.value and expressions.integer(cx, item.value, f"the {item.name}")
+    number = expressions.integer(cx, item.value, f"the {item.name}") if item.value else None
     if item.name.lower() == "location" and not (number is not None and 0 <= number < 4096):
         cx.error("a location needs a number from 0 to 4095", item.origin)
         return None

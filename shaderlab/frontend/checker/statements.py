@@ -40,6 +40,10 @@ def sequence(cx: Context, nodes: Sequence[syntax.Statement]) -> tuple[Statement,
     return tuple(checked)
 
 
+def _single(cx: Context, node: syntax.Statement) -> Statement | None:
+    return next(iter(sequence(cx, [node])), None)
+
+
 def _body(cx: Context) -> Body:
     assert cx.body is not None
     return cx.body
@@ -65,7 +69,7 @@ def _branch(cx: Context, node: syntax.Statement) -> Statement:
         with suppress(AbandonedError):
             cx.require(Feature.BARE_DECLARATIONS, node.origin, "put it in braces")
         return _block(cx, syntax.Block(node.origin, (node,)))
-    return next(iter(sequence(cx, [node])), None) or tree.Block(node.origin, ())
+    return _single(cx, node) or tree.Block(node.origin, ())
 
 
 def _evaluate(cx: Context, node: syntax.Evaluate) -> Statement | None:
@@ -126,7 +130,7 @@ def _if(cx: Context, node: syntax.If) -> Statement:
             )
             for arm in node.arms
         ]
-        otherwise = node.otherwise and _branch(cx, node.otherwise)
+        otherwise = _branch(cx, node.otherwise) if node.otherwise else None
     return _after(hoisted, tree.If(node.origin, tuple(arms), otherwise))
 
 
@@ -140,15 +144,11 @@ def _loop_body(cx: Context, node: syntax.Statement) -> Statement:
 def _for(cx: Context, node: syntax.For) -> Statement:
     hoisted: list[Declarator] = []
     with cx.scope(node.origin):
-        start = (
-            None
-            if isinstance(node.start, syntax.Empty)
-            else next(iter(sequence(cx, [node.start])), None)
-        )
-        condition = node.condition and _condition(cx, node.condition, hoisted)
+        start = None if isinstance(node.start, syntax.Empty) else _single(cx, node.start)
+        condition = _condition(cx, node.condition, hoisted) if node.condition else None
         step: Expression | None = _MISTAKE
         with suppress(AbandonedError):
-            step = node.step and expressions.value(cx, node.step)
+            step = expressions.value(cx, node.step) if node.step else None
         body = _loop_body(cx, node.body)
     hint = _hint(cx, node.attributes, _LOOP_HINTS)
     loop = tree.Loop(node.origin, tree.LoopKind.FOR, start, condition, step, body, hint)
@@ -214,17 +214,7 @@ def _label(
     cx: Context, node: syntax.CaseLabel, type: Type, seen: dict[int | None, Origin]
 ) -> Literal | None:
     with suppress(AbandonedError):
-        value = node.value and expressions.value(cx, node.value)
-        if value is not None:
-            # Where an int converts to a uint, the two may meet either way round.
-            mixes = value.type in INTEGERS and (INT, UINT) in cx.dialect.conversions
-            value = (
-                conversions.coerce(value, type)
-                if mixes
-                else conversions.convert(cx, value, type, "this `case`")
-            )
-            if not isinstance(value, Literal):
-                raise wording.not_constant(cx, value, "the value of a `case`")
+        value = _label_value(cx, node.value, type) if node.value else None
         key = value.bits[0] if value else None
         if key in seen:
             label = f"case {build.number(value)}" if value else "default"
@@ -233,6 +223,16 @@ def _label(
         seen[key] = node.origin
         return value
     return None
+
+
+def _label_value(cx: Context, node: syntax.Expression, type: Type) -> Literal:
+    value = expressions.value(cx, node)
+    if value.type in INTEGERS and (INT, UINT) in cx.dialect.conversions:
+        value = conversions.coerce(value, type)  # The two could as well meet in the other type.
+    value = conversions.convert(cx, value, type, "this `case`")
+    if not isinstance(value, Literal):
+        raise wording.not_constant(cx, value, "the value of a `case`")
+    return value
 
 
 def _without_declarations(

@@ -42,6 +42,8 @@ def declare(cx: Context, node: syntax.Variables, block: Storage | None = None) -
     except AbandonedError:
         for declarator in node.declarators:
             cx.declare(declarator.name, Broken(declarator.name.origin))
+        values = [x.initializer for x in node.declarators if x.initializer]
+        expressions.each(cx, [x for x in values if not isinstance(x, syntax.InitializerList)])
         raise
     if node.declarators:
         qualifiers.check_precision(cx, words, element, node.type.origin)

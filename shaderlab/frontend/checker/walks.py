@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from functools import cache
 
 from shaderlab.frontend import syntax, tree
 from shaderlab.frontend.tree import Expression
 
-
-@cache
-def _field_names(kind: type[syntax.Node]) -> list[str]:
-    return [field.name for field in fields(kind) if "origin" not in field.name]
+_CHILDREN: dict[type, list[str]] = {
+    kind: [field.name for field in fields(kind) if "origin" not in field.name]
+    for kind in vars(syntax).values()
+    if isinstance(kind, type) and issubclass(kind, syntax.Node)
+}
 
 
 def walk_syntax(root: syntax.Node) -> list[syntax.Node]:
     nodes = [root]
     for node in nodes:
-        for name in _field_names(type(node)):
+        for name in _CHILDREN[type(node)]:
             part = getattr(node, name)
             if isinstance(part, tuple):
                 nodes += filter(None, part)

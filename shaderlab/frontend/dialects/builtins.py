@@ -1,7 +1,7 @@
 """Makes built-in functions out of the table of ops, so that a new op needs no entry here."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import product
 
 from shaderlab.frontend.checker import build
@@ -91,8 +91,8 @@ def formula(
         return meaning(lambda name, *operands: build.apply(name, origin, *operands), *args)
 
     count = meaning.__code__.co_argcount - 1
-    types = partial(product, scalars, shapes)
-    return gather(lambda: (Overload((with_scalar(t, s),) * count, expand) for s, t in types()))
+    types = [with_scalar(shape, scalar) for scalar, shape in product(scalars, shapes)]
+    return gather(lambda: (Overload((type,) * count, expand) for type in types))
 
 
 _SCALAR_FORMS = {

@@ -58,7 +58,8 @@ def _matrix(scalar: Scalar, rows: int, columns: int) -> Type:
 
 
 def _types() -> dict[str, Type]:
-    types = counted_types(_SCALARS, list(Scalar)) | {"vector": VEC4, "matrix": Matrix(4, 4)}
+    types = counted_types(_SCALARS, list(Scalar))
+    types["vector"], types["matrix"] = VEC4, Matrix(4, 4)
     for (name, scalar), size in product(_SCALARS.items(), range(1, 5)):
         types |= dict.fromkeys((f"{name}1x{size}", f"{name}{size}x1"), vector(scalar, size))
         types[f"{name}1"] = scalar
@@ -126,7 +127,7 @@ class Hlsl(Dialect):
     title = "HLSL"
     conventions = Conventions("hlsl", 500, y_down=True, matrices_transposed=True)
     features = frozenset(Feature) - {
-        Feature.FOLDED_CHOICES,
+        Feature.SIMPLIFIED_PLACES,
         Feature.IMPLICIT_LENGTHS,
         Feature.SPARE_COMPONENTS,
         Feature.VECTOR_LENGTH,

@@ -17,7 +17,7 @@ from shaderlab.types import BOOL, FLOAT, HALF, VEC4, VOID, Array, Scalar, Struct
 _TARGET = re.compile(r"(?:SV_TARGET|COLOR)([0-7]?)")
 _DEPTHS = ("SV_DEPTH", "SV_DEPTHGREATEREQUAL", "SV_DEPTHLESSEQUAL", "DEPTH", "DEPTH0")
 _POSITIONS = {"SV_POSITION", "POSITION", "POSITION0"}
-_BUILTIN_INPUTS = {
+_BUILTIN_INPUTS: dict[str, tuple[Builtin | None, Type]] = {
     **dict.fromkeys(("SV_POSITION", "SV_POSITION0", "VPOS"), (Builtin.FRAG_COORD, VEC4)),
     **dict.fromkeys(("SV_ISFRONTFACE", "VFACE"), (Builtin.FRONT_FACING, BOOL)),
 }
@@ -165,9 +165,9 @@ def _read(cx: Context, port: _Port) -> Expression:
         return build.literal(port.type, _CONSTANT_INPUTS[port.role], NOWHERE)
     builtin, type = _BUILTIN_INPUTS.get(port.role, (None, port.type))
     if builtin is None and port.role.startswith("SV_") and "DISTANCE" not in port.role:
-        hint = wording.did_you_mean(port.semantic.text, ["SV_Position", "SV_IsFrontFace"])
+        guess = wording.did_you_mean(port.semantic.text, ["SV_Position", "SV_IsFrontFace"])
         message = f"`{port.semantic.text}` is not an input of a pixel shader"
-        raise cx.error(message, port.semantic.origin, hint=hint)
+        raise cx.error(message, port.semantic.origin, hint=guess)
     value = _declare(cx, port._replace(type=type), Storage.INPUT, builtin)
     if conversions.cost(cx, value, port.type) is None:
         raise cx.error(f"`{port.semantic.text}` is {wording.a(cx, type)}", port.origin)

@@ -3,10 +3,9 @@
 A `SamplerState` is accepted and ignored, since here a texture carries its own filtering.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import product
 
 from shaderlab.frontend.checker import build, conversions
 from shaderlab.frontend.checker.context import Context
@@ -41,13 +40,12 @@ DIMENSIONS = {
 }
 _OLD_DIMENSIONS = {"2D": Dimension.FLAT, "3D": Dimension.VOLUME, "CUBE": Dimension.CUBE}
 _STATE = Struct("SamplerState", ())
-_OLD_SAMPLER = Sampler(Dimension.FLAT)
 
 TYPES: dict[str, Type] = {
     **{name: Sampler(dimension) for name, dimension in DIMENSIONS.items()},
     **{f"sampler{kind}": Sampler(dimension) for kind, dimension in _OLD_DIMENSIONS.items()},
     "SamplerState": _STATE,
-    "sampler": _OLD_SAMPLER,  # Direct3D 9 reads from one, and later versions take it for a state.
+    "sampler": Sampler(Dimension.FLAT),
     "texture": Struct("texture", ()),
 }
 NAMES: dict[Type, str] = {
@@ -87,7 +85,7 @@ class _Texture:
     @cache  # noqa: B019 (there are only a few dozen)
     def methods(self) -> Mapping[str, BuiltinFunction]:
         gathers = {"": 0, "Red": 0, "Green": 1, "Blue": 2, "Alpha": 3}
-        listers = {
+        listers: dict[str, Callable[[], Iterable[Overload]]] = {
             "Sample": partial(self._filtered, Access.SAMPLE),
             "SampleBias": partial(self._filtered, Access.BIAS),
             "SampleLevel": partial(self._filtered, Access.LOD),
@@ -118,8 +116,8 @@ class _Texture:
         ) -> Expression:
             return self._read(cx, lookup, [args[0], *args[2:]], origin)
 
-        for lookup, state in product(self._lookups(access), (_STATE, _OLD_SAMPLER)):
-            yield Overload((self.type, state, *lookup.operands), partial(read, lookup))
+        for lookup in self._lookups(access):
+            yield Overload((self.type, _STATE, *lookup.operands), partial(read, lookup))
 
     def _gathers(self, channel: int) -> Iterable[Overload]:
         def read(
@@ -129,9 +127,9 @@ class _Texture:
             operands = [at, build.literal(INT, channel, origin), *offset]
             return textures.sample(cx, texture, lookup, operands, origin)
 
-        for lookup, state in product(self._lookups(Access.GATHER), (_STATE, _OLD_SAMPLER)):
+        for lookup in self._lookups(Access.GATHER):
             at, _, *offset = lookup.operands
-            yield Overload((self.type, state, at, *offset), partial(read, lookup))
+            yield Overload((self.type, _STATE, at, *offset), partial(read, lookup))
 
     def _loads(self) -> Iterable[Overload]:
         """The mipmap level is the last component of the position."""
