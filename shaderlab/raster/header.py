@@ -11,7 +11,7 @@ from shaderlab.ir.explanations import explanation
 from shaderlab.ir.names import Names
 from shaderlab.ir.nodes import Alpha, Conventions, Module, Storage, Variable
 from shaderlab.ir.printer import print_module
-from shaderlab.raster.names import SlotNames
+from shaderlab.raster.names import SlotNames, plain
 from shaderlab.raster.program import Binding, Program, Space
 from shaderlab.source import CompileError, Diagnostic, Origin, SourceFile, Span
 from shaderlab.source.stage import Line
@@ -41,8 +41,10 @@ def header_lines(program: Program, names: SlotNames) -> list[Line]:
 
 def _goes_without_saying(uniform: Binding, names: SlotNames) -> bool:
     variable = uniform.variable
-    is_plain = variable.name.isidentifier() and not variable.initializer and not variable.is_color
-    return is_plain and variable.type in (FLOAT, VEC2, VEC3, VEC4) and uniform.slots in names.sized
+    is_simple = (
+        plain(variable.name) == variable.name and not variable.initializer and not variable.is_color
+    )
+    return is_simple and variable.type in (FLOAT, VEC2, VEC3, VEC4) and uniform.slots in names.sized
 
 
 def read_header(file: SourceFile, lines: Sequence[Span]) -> tuple[list[Variable], Conventions]:

@@ -15,7 +15,6 @@ from shaderlab.raster.program import Binding, Copy, Program, Slots, Space, Splat
 from shaderlab.types import FLOAT, Array, Struct, Type
 
 RAW_PREFIXES = {Space.TEMP: "$", Space.VALUE: "v", Space.UNIFORM: "u", Space.IMMUTABLE: "i"}
-RESULT = r"\[\w+\]\.result"
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _VALUES_SHOWN = 16
 _LEAVES_SHOWN = 4
@@ -39,8 +38,10 @@ def literal(bits: int) -> str:
 
 def plain(name: str) -> str:
     """A name with nothing in it that a listing uses as punctuation."""
-    if name.isidentifier() or re.fullmatch(f"{RESULT}[₀-₉]*", name):
+    if name.isascii() and name.isidentifier():
         return name
+    if result := re.fullmatch(r"\[(.+)(\]\.result[₀-₉]*)", name):
+        return f"[{plain(result[1])}{result[2]}"
     return re.sub(r"\W|^(?=\d)|^$", "_", name)
 
 

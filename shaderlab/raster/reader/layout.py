@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 
 from shaderlab.ir.nodes import Variable
-from shaderlab.raster.names import RAW_PREFIXES, RESULT, plain, spell
+from shaderlab.raster.names import RAW_PREFIXES, plain, spell
 from shaderlab.raster.program import Slots, Space
 from shaderlab.raster.reader.patterns import PIECE
 from shaderlab.source import CompileError, Diagnostic, Origin, limits, nearest
@@ -22,7 +22,9 @@ from shaderlab.types import Array, Struct, Type, member_offset, member_type
 
 _PIECE = re.compile(PIECE)
 _RAW = re.compile(r"([$uvi])([0-9]{1,9})(?:\.\.([0-9]+))?( \[.*)?")
-_NAMED = re.compile(rf"(?P<root>{RESULT}[₀-₉]*|\w*)(?P<path>[^( ]*)(?:\((\d+)(?:\.\.(\d+))?\))?")
+_NAMED = re.compile(
+    r"(?P<root>\[\w+\]\.result[₀-₉]*|\w*)(?P<path>[^( ]*)(?:\((\d+)(?:\.\.(\d+))?\))?"
+)
 _STEP = re.compile(r"\.(\w+)|\[([0-9]+)\]|.")
 
 
