@@ -195,6 +195,13 @@ def test_a_returned_value_stays_on_the_stack():
     assert lines(shader)[-2:] == ["sin_4_floats $0..3 = sin($0..3)", "load_src src.rgba = $0..3"]
 
 
+def test_an_early_return_writes_the_functions_result():
+    body = "for (int i = 0; i < 3; i++) { if (p.x > 2) return half4(i); } return half4(9);"
+    shader = shaderlab.compile(f"half4 main(float2 p) {{ {body} }}", optimize=False)
+    assert lines(shader)[-1] == "load_src src.rgba = [main].result"
+    assert row(shader)[:, 0].tolist() == [9, 9, 0, 0]
+
+
 def test_a_long_sum_does_not_recurse():
     terms = "".join(f"%s{k + 1} = add %s{k}, 1.0\n" for k in range(5000))
     program = lower(module_of(f"%s0 = load u\n{terms}store o = %s5000"))

@@ -198,8 +198,13 @@ class Cells:
         """What a call hands back is named as in Skia."""
         node = step.node
         if type(node) is ir.Inlined:
-            return f"[{node.function}].result"
+            return _result_of(node.function)
         calls = node.origin.calls
         if step.statements and len(self._survey.steps[until].node.origin.calls) < len(calls):
-            return f"[{calls[-1].function}].result"
+            return _result_of(calls[-1].function)
         return ""
+
+
+def _result_of(function: str) -> str:
+    """The frontend puts `@` before a user's `main` when it supplies an entry point of its own."""
+    return f"[{function.removeprefix('@')}].result"
