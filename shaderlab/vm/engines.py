@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.util import find_spec
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -50,7 +50,11 @@ def draw(
 
 
 def has_jit() -> bool:
-    return find_spec("llvmlite") is not None
+    try:
+        import llvmlite  # noqa: F401 (Only its `binding` loads LLVM itself.)
+    except ImportError:
+        return False
+    return True
 
 
 def is_compiled(program: Program, frame: Frame, as_bytes: bool = True) -> bool:
@@ -85,7 +89,7 @@ def _race(job: Job) -> None:
     if not compilation.kernel.done() and threads.cores() > 1:
         compilation.python_done.wait()
         waiting = waiting or tiles.split(job)
-        patient = Job(job.program, job.frame, job.picture, None, job.progress)
+        patient = replace(job, timeout=None)  # A tile may be slow here, and yet quick once compiled.
         tiles.interpret(patient, waiting, 1, compilation.kernel.done)
         if not waiting:
             return
