@@ -3,7 +3,7 @@
 import math
 import numbers
 import reprlib
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, cast
 
 import numpy as np
@@ -99,7 +99,7 @@ def array(what: str, value: Any) -> NDArray[Any]:
 
 def point(name: str, value: Any, size: int) -> tuple[float, ...]:
     """An x and a y, and zeros for as many of the rest as are not given."""
-    if not isinstance(value, Sequence | np.ndarray) or len(value) not in (2, size):
+    if array(f"`{name}`", value).shape not in ((2,), (size,)):
         raise RenderError(
             f"`{name}` must be a position such as (10, 20), not {reprlib.repr(value)}"
         )

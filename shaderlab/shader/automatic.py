@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from shaderlab.ir.nodes import Builtin, Variable
 from shaderlab.ops.texels import Format, Texels
-from shaderlab.types import BOOL, FLOAT, Array, Scalar, Type, Vector
+from shaderlab.types import BOOL, FLOAT, VEC2, Array, Scalar, Type, Vector
 
 
 class Moment(NamedTuple):
@@ -73,12 +73,13 @@ _SCALARS = {
 }
 _COMPOSITES = {
     "resolution": Automatic(Follows.SIZE, lambda now, _: (now.width, now.height, 1)),
+    "surfacesize": Automatic(Follows.SIZE, lambda now, _: (now.width / now.height, 1)),
     "mouse": _MOUSE,
     "date": Automatic(Follows.TIME, lambda now, _: _date()),
     "channeltime": Automatic(Follows.TIME, lambda now, _: (now.time,) * 4),
     "channelresolution": Automatic(Follows.SIZE, lambda _, textures: _sizes(textures, *_CHANNELS)),
 }
-_WITHOUT_PREFIX = ("time", "resolution", "mouse")
+_WITHOUT_PREFIX = ("time", "resolution", "mouse", "surfacesize")
 _PREFIXED = re.compile(r"([uigf]_|[uigf](?=[A-Z])|_|)(.*)")
 
 
@@ -105,6 +106,15 @@ _TEXTURE_COORDINATE = re.compile(
     r"(?i:tex(ture)?_?coord)|(^|_|^[a-z]|[a-z](?=[A-Z])|^(?i:frag|out|in|tex))(?i:uv)s?(\d|_|$|[A-Z])"
     r"|^(v_?)?(?i:st|tc)$"
 )
+
+
+def is_automatic_input(input: Variable) -> bool:
+    return is_texture_coordinate(input) or is_surface_position(input)
+
+
+def is_surface_position(input: Variable) -> bool:
+    """GLSL Sandbox's coordinate: zero in the middle, and one unit from bottom to top."""
+    return input.name == "surfacePosition" and input.type == VEC2
 
 
 def is_texture_coordinate(input: Variable) -> bool:

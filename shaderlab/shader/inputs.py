@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from shaderlab.ir.nodes import Alpha, Builtin, Conventions, Variable
 from shaderlab.ops.lanes import TRUE
-from shaderlab.shader.automatic import is_texture_coordinate
+from shaderlab.shader.automatic import is_surface_position, is_texture_coordinate
 from shaderlab.shader.image import Image, premultiplied, to_floats
 from shaderlab.shader.interface import has_struct
 from shaderlab.shader.texture import Texture, rgba
@@ -55,7 +55,11 @@ def default_planes(input: Variable, grid: Grid) -> list[Words]:
         planes[0] = np.full((1, 1), TRUE, np.uint32)
     elif is_texture_coordinate(input):
         planes[:2] = (axis.view(np.uint32) for axis in grid.fractions())
-        planes[3:4] = [np.ones((1, 1), np.float32).view(np.uint32)][: len(planes[3:4])]
+        if len(planes) > 3:
+            planes[3] = np.ones((1, 1), np.float32).view(np.uint32)
+    elif is_surface_position(input):
+        x, y = (axis - np.float32(0.5) for axis in grid.fractions())
+        planes = [axis.view(np.uint32) for axis in (x * np.float32(grid.width / grid.height), y)]
     return planes
 
 

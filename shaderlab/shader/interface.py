@@ -10,7 +10,7 @@ from functools import cached_property
 from shaderlab.ir.nodes import Builtin, Storage, Variable
 from shaderlab.ops import Constant
 from shaderlab.shader import arguments
-from shaderlab.shader.automatic import Automatic, automatic_uniform, is_texture_coordinate
+from shaderlab.shader.automatic import Automatic, automatic_uniform, is_automatic_input
 from shaderlab.source import Origin
 from shaderlab.types import Array, Sampler, Struct, Type, member_count, member_offset, member_type
 
@@ -85,7 +85,7 @@ class Interface:
             elif variable.storage is Storage.UNIFORM:
                 self._whole_uniforms[name] = parameter
             elif variable.storage is Storage.INPUT and variable.builtin not in _GIVEN_BY_ENGINE:
-                self.inputs[name] = replace(parameter, automatic=is_texture_coordinate(variable))
+                self.inputs[name] = replace(parameter, automatic=is_automatic_input(variable))
             elif variable.storage is Storage.OUTPUT:
                 self.outputs[name] = parameter
         self._variables = self._whole_uniforms | self.inputs | self.textures
@@ -131,9 +131,20 @@ class Interface:
         """By a name such as `radius`, `light.color` or `lights[2].color`."""
         if found := self._variables.get(name) or self._member(name) or self._short_names.get(name):
             return found
+        if found := self.inputs.get(name.rpartition(".")[2]):  # A member of a block of inputs.
+            return found
         known = self._variables | self.uniforms
         message = f"the shader has no uniform, input or texture called `{name}`"
         raise arguments.unknown(message, name, known)
+
+    def output(self, name: str) -> str:
+        """The full name of an output. In HLSL, its field or its semantic will do."""
+        known = {}
+        for full, output in self.outputs.items():
+            known |= dict.fromkeys(
+                (output.variable.semantic or full, full.rpartition(".")[2]), full
+            )
+        return name if name in self.outputs else known[arguments.choice("output", name, known)]
 
     def _member(self, path: str) -> Parameter | None:
         steps = list(_STEP.finditer(path))

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import copy
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,13 +25,15 @@ LANGUAGES = (*languages.LANGUAGES, "ir", "spirv", "raster")
 
 Source = str | bytes | SourceFile | Shader
 
-_SUFFIXES = {".ir": "ir", ".spv": "spirv", ".spvasm": "spirv", ".skrp": "raster"}
+_SUFFIXES = {".ir": "ir", ".spvasm": "spirv", ".skrp": "raster"}
 _SIGNS = {
     "spirv": re.compile(r"^[ \t]*Op(Capability|MemoryModel)[ \t]+\w", re.MULTILINE),
     "raster": re.compile(r"^[ \t\d.]*(init_lane_masks|load_src[ \t]+src\.)", re.MULTILINE),
     "ir": re.compile(r"^function[ \t]+\S+\(", re.MULTILINE),
 }
 _SPIRV_MAGIC = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
+_FOR_LOAD = re.compile(r'[\w:/\\ .~-]{1,260}\.[a-zA-Z]{2,6}\Z|[\s\[]{0,20}\{\s*"')
+_LOAD_HINT = "for a file, call `shaderlab.load(path)`"
 _Y_DOWN = {"top-left": True, "upper-left": True, "bottom-left": False, "lower-left": False}
 
 
@@ -58,18 +59,23 @@ def compile(
     text, as Shadertoy's Common is. A `library` needs no entry point. `passes` are the names or
     functions that optimise it, and `origin` is "top-left" or "bottom-left".
     """
-    passes = DEFAULT if passes is None else copy.copy(passes)
+    passes = DEFAULT if passes is None else passes
+    if isinstance(passes, list | Iterator):  # They run later, and the caller's may have changed.
+        passes = tuple(passes)
     check_passes(passes)
     name = name or (source.name if isinstance(source, SourceFile) else "shader")
     y_down = None if origin is None else _Y_DOWN[_known("origin", origin, _Y_DOWN)]
     language = language and _known("language", language, LANGUAGES)
-    if isinstance(source, bytes) and source.startswith(_SPIRV_MAGIC):
+    if isinstance(source, bytes) and _is_binary(source, name):
         compilation = _from_spirv(source, name, y_down)
     else:
-        files = (*_files_of(use), _file(source, name, first_line))
+        files = (*_files_of(use or ()), _file(source, name, first_line))
+        if _FOR_LOAD.match(files[-1].text):
+            message = "this is a file's name, or a Shadertoy export, and not the text of a shader"
+            raise CompileError(Diagnostic(message, hint=_LOAD_HINT))
         language = language or _level(files[-1])
         if language in (None, *languages.LANGUAGES):
-            compilation = _from_source(files, language, entry, library, channels)
+            compilation = _from_source(files, language, entry and str(entry), library, channels)
         elif len(files) > 1:
             raise CompileError(Diagnostic(f"no other text can be put before {language}"))
         else:
@@ -95,9 +101,13 @@ def load(
         from shaderlab.shader.shadertoy import load_export
 
         return load_export(read_source(path), path.parent, optimize, options)
-    if binary := _spirv_binary(path):
+    if (binary := _spirv_binary(path)) is not None:
         return compile(binary, optimize=optimize, **{"name": path.name, **options})
     return compile(read_source(path), language, optimize, **options)
+
+
+def _is_binary(data: bytes, name: str) -> bool:
+    return data.startswith(_SPIRV_MAGIC) or name.lower().endswith(".spv")
 
 
 def _spirv_binary(path: Path) -> bytes | None:
@@ -105,7 +115,9 @@ def _spirv_binary(path: Path) -> bytes | None:
         with path.open("rb") as file:
             start = file.read(4)
             return (
-                start + file.read(4 * limits.SOURCE_CHARACTERS) if start in _SPIRV_MAGIC else None
+                start + file.read(4 * limits.SOURCE_CHARACTERS)
+                if _is_binary(start, path.name)
+                else None
             )
     except (OSError, ValueError):
         return None  # Reading it as text will say what is wrong.
@@ -127,7 +139,7 @@ def _file(source: object, name: str, first_line: int = 1) -> SourceFile:
         text = source if isinstance(source, str) else decode(source)
         return from_text(text, name, first_line, folder=Path())
     message = f"a shader is compiled from text, not from a `{type(source).__name__}`"
-    raise CompileError(Diagnostic(message, hint="for a file, call `shaderlab.load(path)`"))
+    raise CompileError(Diagnostic(message, hint=_LOAD_HINT))
 
 
 def _files_of(use: Source | Iterable[Source]) -> list[SourceFile]:
@@ -141,7 +153,8 @@ def _files_of(use: Source | Iterable[Source]) -> list[SourceFile]:
 def _level(file: SourceFile) -> str | None:
     """The language of a text that is not source code."""
     named = _SUFFIXES.get(Path(file.name).suffix.lower())
-    return named or next((level for level, sign in _SIGNS.items() if sign.search(file.text)), None)
+    start = file.text.partition("/*")[0]  # Source code may quote a listing in a comment.
+    return named or next((level for level, sign in _SIGNS.items() if sign.search(start)), None)
 
 
 def _from_source(

@@ -60,7 +60,7 @@ class Player:
         self.engine = arguments.choice("engine", engine, engines.ENGINES)
         self.dtype = arguments.pixel_type(dtype)
         self.timeout = arguments.timeout(timeout)
-        self.output = output and arguments.choice("output", output, shader.outputs)
+        self.output = output and shader.compilation.interface.output(str(output))
         self.buffer_seconds = 0.0
         """How much of the last `draw` went on buffers, which no `scale` makes quicker."""
         self._values: dict[str, Any] = {}

@@ -76,6 +76,10 @@ def test_a_listing_is_told_from_its_text(level):
         shader.stage("ast")
 
 
+def test_a_listing_in_a_comment_is_a_comment():
+    assert shaderlab.compile(f"/*\nOpCapability Shader\n*/{RAMP}").language == "glsl"
+
+
 def test_the_origin_can_be_given():
     binary = shaderlab.compile(RAMP).spirv.binary
     assert picture(shaderlab.compile(binary))[0, 0, 1] == 2.5
@@ -110,6 +114,9 @@ def test_passes_and_peepholes_can_be_chosen():
         (lambda: shaderlab.compile(RAMP, "glls"), "did you mean `glsl`"),
         (lambda: shaderlab.compile(RAMP, origin="middle"), "no origin called"),
         (lambda: shaderlab.compile(RAMP, passes=["inlin"]), "`inline`"),
+        (lambda: shaderlab.compile("my toys/a.frag"), "shaderlab.load"),
+        (lambda: shaderlab.compile('{"renderpass": []}'), "shaderlab.load"),
+        (lambda: shaderlab.compile(b"not a module", name="a.spv"), "0x07230203"),
         (lambda: shaderlab.compile(None), "from text"),
         (lambda: shaderlab.compile("", "ir", use="float x;"), "no other text"),
         (lambda: shaderlab.load("no such file.frag"), "cannot read"),

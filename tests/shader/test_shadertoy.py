@@ -1,4 +1,6 @@
+import contextlib
 import json
+import random
 import struct
 
 import numpy as np
@@ -142,3 +144,32 @@ def test_what_is_no_export_is_refused(tmp_path, text):
     (tmp_path / "toy.json").write_text(text)
     with pytest.raises(CompileError, match=r"toy\.json"):
         shaderlab.load(tmp_path / "toy.json")
+
+
+def places(value):
+    """Every (container, key) in some JSON."""
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from places(value[key])
+
+
+def test_mutated_exports_are_drawn_or_refused(tmp_path):
+    PIL.Image.new("L", (2, 2)).save(tmp_path / "a.png")
+    inputs = [
+        channel(0, "buffer", "Buffer A", filter="mipmap"),
+        channel(1, "texture", file="a.png", wrap="repeat", vflip="false"),
+        channel(2, "keyboard"),
+    ]
+    lookups = " + ".join(f"texture(iChannel{number}, p)" for number in range(3))
+    passes = [render_pass(name, lookups, *inputs) for name in ("Image", "Buffer A")]
+    junk = [None, True, -1, 3, 1e400, "", "\ud800", "cubemap", "volume", "common", [], [[]], {}]
+    rng, drawn = random.Random(5), 0
+    for _ in range(150):
+        export = json.loads(json.dumps({"renderpass": passes}))
+        container, key = rng.choice(list(places(export)))
+        container[key] = rng.choice(junk)
+        (tmp_path / "toy.json").write_text(json.dumps(export))
+        with contextlib.suppress(CompileError, RenderError):
+            drawn += len(corner(shaderlab.load(tmp_path / "toy.json"), engine="numpy")) == 3
+    assert 30 < drawn < 150

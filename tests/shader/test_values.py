@@ -82,6 +82,25 @@ def test_the_usual_names_are_filled_in(time, size, mouse, expected):
     assert (shader.uses_time, shader.uses_mouse, shader.uses_keyboard) == (True, True, False)
 
 
+def test_glsl_sandbox_s_surface_and_backbuffer():
+    declarations = (
+        "in vec2 surfacePosition; uniform vec2 surfaceSize; uniform sampler2D backbuffer;"
+    )
+    shader = glsl(
+        declarations, "surfacePosition, surfaceSize.x, texture(backbuffer, vec2(0)).a + 1"
+    )
+    assert color(shader, frame=2) == [-0.75, -0.25, 2, 3]
+
+
+def test_hlsl_s_structs_of_inputs_and_outputs():
+    shader = shaderlab.compile(
+        "struct In { float4 tint : COLOR; };"
+        "struct Out { float4 a : SV_Target0; float4 b : SV_Target1; };"
+        "Out main(In i) { Out o = { i.tint, i.tint * 2 }; return o; }"
+    )
+    assert color(shader, inputs={"i.tint": "white"}, output="b") == [2] * 4
+
+
 def test_other_names_are_left_alone():
     shader = glsl(
         "uniform float delta, frame, resolution, lifetime;", "delta,frame,resolution,lifetime"
