@@ -48,7 +48,7 @@ def analyze(
     tokens, preprocessed, unit = _read(sources, language)
     dialect = dialect_for(language, unit.version, unit.profile)
     program = check(unit, dialect, entry=entry, channels=channels, library=library)
-    return Analysis(language, tokens, preprocessed, TypedTree(program))
+    return Analysis(language, tokens, preprocessed, TypedTree(program, dialect.spell))
 
 
 def analyze_watch(

@@ -22,7 +22,8 @@ _VOID_MAIN = re.compile(r"\bvoid\s+main\s*\(")
 _SIGNS = [
     ("glsl", r"#[ \t]*version[ \t]+(?:\d+[ \t]+[ec]|(?!100|300)\d)|\bgl_Frag(?:Color|Data)\b"),
     ("sksl", r"\bsk_[A-Z]|\buniform\s+(?:shader|colorFilter|blender)\b|layout\s*\(\s*color\b"),
-    ("hlsl", r":\s*(?i:SV_\w+|TEXCOORD\d*\s*[,;)]|register\s*\()|\)\s*:\s*COLOR\d?\s*\{"),
+    ("hlsl", r":\s*(?:(?i:SV_Target|SV_Position)|SV_|TEXCOORD\d*\s*[,;)]|register\s*\()"),
+    ("hlsl", r"\)\s*:\s*COLOR\d?\s*\{"),
     ("hlsl", r"\b(?:cbuffer\s+\w|SamplerState\s+\w|Texture2D\s*<)"),
     ("sksl", r"\b(?:half4|float4|vec4)\s+main\s*\("),
 ]

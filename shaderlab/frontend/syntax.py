@@ -324,8 +324,8 @@ class Return(Statement):
 class Declarator(Node):
     """One declared name: `weights[3] : TEXCOORD0 = ...`.
 
-    `register` holds the first argument of HLSL's `: register(t0)`. A `packoffset` and the state
-    block of a sampler mean nothing to us, so the parser drops them.
+    `register` holds the first argument of HLSL's `: register(t0)`. A `packoffset`, notes in
+    `< >` and the state block of a sampler mean nothing to us, so the parser drops them.
     """
 
     name: Name

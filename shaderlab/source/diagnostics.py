@@ -37,7 +37,7 @@ class Diagnostic:
         return self.origin.span.column
 
     def __str__(self) -> str:
-        parts = [("error", self.message, self.origin.span)]
+        parts: list[tuple[str, str, Span | None]] = [("error", self.message, self.origin.span)]
         parts += [("note", note.message, note.span) for note in (*self._macro_notes(), *self.notes)]
         parts += [("help", self.hint, None)] if self.hint else []
         spans = [span for _, _, span in parts if span and Origin(span).is_written]

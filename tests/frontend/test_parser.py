@@ -120,6 +120,16 @@ def test_statement(text, expected):
             "int f(out int, S s[2]);",
             "Function(int f Parameter(Qualifier(out) int) Parameter(S s 2))",
         ),
+        ("hlsl", "sampler s : register(s0) { A = B; };", "Variables(sampler Declarator(s s0))"),
+        ("hlsl", "sampler s = sampler_state { T = <t>; };", "Variables(sampler Declarator(s))"),
+        ("hlsl", "void f(sampler s) { }", "Function(void f Parameter(sampler s) Block())"),
+        ("hlsl", 'int a < string N = "a"; > = 1;', "Variables(int Declarator(a 1))"),
+        ("hlsl", "int const a;", "Variables(Qualifier(const) int Declarator(a))"),
+        (
+            "glsl",
+            "struct { int a; }, b;",
+            "Variables(StructType(Variables(int Declarator(a))) Declarator(b))",
+        ),
         ("glsl", "void f(void) {}", "Function(void f Block())"),
         (
             "hlsl",

@@ -77,6 +77,7 @@ def test_plain_style():
                 if (!(size.x > 1)) gl_FragColor.rg += sin(size);
         }"""
     assert str(shaderlab.compile(source).ast) == dedent("""\
+        Output gl_FragColor : vec4
         Uniform size : vec2
         Function main : void
           Loop for
@@ -105,6 +106,13 @@ def test_plain_style():
               Postfix ++ : int
                 Variable i : int
         """)
+
+
+def test_plain_style_uses_the_languages_own_names():
+    tree = shaderlab.compile("half4 main(float2 p) { return p.x.000r + float4(0.5); }").ast
+    lines = [line.strip() for line in tree.text().splitlines()]
+    assert "Construct (0, 0, 0, [0]) : float4" in lines
+    assert "Constant (0.5, 0.5, 0.5, 0.5) : float4" in lines
 
 
 def test_a_line_knows_its_source_and_explains_itself():

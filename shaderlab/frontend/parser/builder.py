@@ -269,9 +269,6 @@ class _Declarations:
     def annotation(self, children: Children) -> _Annotation:
         return _Annotation(_whole(children), _name(children[1]), _all(children, Expression))
 
-    def sampler_state(self, children: Children) -> _Group:
-        return _Group(_whole(children), ())
-
     def declaring_condition(self, children: Children) -> syntax.Variables:
         declarators = (self.declarator(children[-3:]),)
         qualifiers = _items(children, _Qualifiers)

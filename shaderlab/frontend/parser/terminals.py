@@ -59,12 +59,13 @@ _NUMERIC_TYPE = re.compile(
     r"(bool|u?int|dword|half|float|double|min1[026](float|u?int)|(float|u?int)(16|32|64)_t)"
     r"([1-4](x[1-4])?)?|[biu]?vec[234]|mat[234](x[234])?"
 )
-_TEMPLATE = re.compile(r"vector|matrix|(RW)?(Texture\w+|(Structured|Constant)?Buffer)")
+_TEMPLATE = re.compile(r"vector|matrix|(RW|Texture)\w+|([A-Z]\w*)?(Buffer|Stream|Patch)")
 _SWIZZLED_INTEGER = re.compile(r"([0-9]+)(\.)([xyzw]+|[rgba]+)")
 _DIGIT_SWIZZLE = re.compile(r"(\.)([01]\w*)")
 _OPERAND_STARTS = ("NAME", "NUMBER", "BOOLEAN", "NOT", "LPAR")
 _BEFORE_NO_CAST = ("NAME", "IF", "ELSE_IF", "FOR", "WHILE", "SWITCH", "LAYOUT", "TEMPLATE_CLOSE")
 _LONGEST_TYPE = 16
+_LONGEST_NOTES = 200
 
 
 def classify(tokens: Sequence[Token], language: str, literals: Mapping[str, str]) -> list[Terminal]:
@@ -118,9 +119,10 @@ class _Context:
             "(": self._parenthesis,
         }
         if self.is_hlsl:
-            rules |= {"<": self._template, "{": self._brace, "unsigned": self._unsigned}
+            rules |= {"<": self._angle_bracket, "const": self._const, "unsigned": self._unsigned}
+            rules |= dict.fromkeys(("SamplerState", "sampler", "sampler2D"), self._sampler)
         for at, terminal in enumerate(self.terminals):
-            if terminal.text in rules:
+            if terminal.text in rules and terminal.type:
                 rules[terminal.text](at)
         return [terminal for terminal in self.terminals if terminal.type]
 
@@ -165,16 +167,38 @@ class _Context:
         else:
             self.terminals[at] = self.terminals[at]._replace(text="uint")
 
-    def _brace(self, at: int) -> None:
-        if at >= 2 and self.terminals[at - 2].text in ("SamplerState", "sampler"):
-            self._retype(at, "STATE_OPEN")
+    def _const(self, at: int) -> None:
+        """`float const x` is `const float x`."""
+        type, const = self.terminals[at - 1], self.terminals[at]
+        if type.type == "NAME" and self._is_type(type.text):
+            self.terminals[at - 1 : at + 1] = const, type
 
-    def _template(self, at: int) -> None:
-        if _TEMPLATE.fullmatch(self.terminals[at - 1].text):
+    def _sampler(self, at: int) -> None:
+        """Drop the block of settings after a sampler's name, which only effect files heed."""
+        opener, end = self._find(at, "{"), self._find(at, ";")
+        words = [terminal.text for terminal in self.terminals[at:opener]]
+        if opener and (end is None or opener < end) and words.count("(") == words.count(")"):
+            is_assigned = words[-2:] == ["=", "sampler_state"]
+            if is_assigned or len(words) == 2 or words[2:4] == [":", "register"]:
+                self._drop(opener - 2 * is_assigned, ["}"])
+
+    def _angle_bracket(self, at: int) -> None:
+        following = [terminal.type for terminal in self.terminals[at + 1 : at + 4]]
+        if following == ["NAME", "NAME", "EQUAL"]:
+            self._drop(at, [";", ">"])  # Notes for tools: `float gain < float UIMax = 2; >;`
+        elif _TEMPLATE.fullmatch(self.terminals[at - 1].text):
             end = self._find(at, ">")
             if end and self._is_type(self.terminals[at + 1].text):
                 self._retype(at, "TEMPLATE_OPEN")
                 self._retype(end, "TEMPLATE_CLOSE")
+
+    def _drop(self, start: int, ending: list[str]) -> None:
+        """Drop everything up to the end of some tokens, if they come soon."""
+        texts = [terminal.text for terminal in self.terminals[start : start + _LONGEST_NOTES]]
+        ends = (n + len(ending) for n, text in enumerate(texts) if text == ending[0])
+        count = next((end for end in ends if texts[end - len(ending) : end] == ending), 0)
+        for at in range(start, start + count):
+            self._retype(at, "")
 
     def _parenthesis(self, at: int) -> None:
         name = self.terminals[at + 1]
@@ -209,6 +233,6 @@ class _Context:
         return next((at for at, terminal in nearby if terminal.text == text), None)
 
     def _is_type(self, name: str) -> bool:
-        if name in self.type_names or name in ("vector", "matrix", "unsigned", "unorm", "snorm"):
+        if name in self.type_names or name in ("vector", "matrix", "unsigned"):
             return True
         return _NUMERIC_TYPE.fullmatch(name) is not None

@@ -255,7 +255,7 @@ class _Preprocessor:
             raise mistake("`#extension` must come before any code", directive)
         if name == "all" and behaviour in ("require", "enable"):
             raise mistake("`all` can only be given `warn` or `disable`", rest[2])
-        if behaviour == "require" and name not in self.rules.extensions:
+        if behaviour == "require" and not self.rules.supports(name):
             raise mistake(f"the extension `{name}` is not supported", rest[0])
         if behaviour == "disable":
             self.extensions -= self.extensions if name == "all" else {name}

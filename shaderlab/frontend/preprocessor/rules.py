@@ -67,10 +67,11 @@ class Rules:
             return self.version == 100 or self.profile == "es"
         return self.language == "shadertoy"
 
-    @property
-    def extensions(self) -> tuple[str, ...]:
-        """Those that `#extension` may require."""
-        return _ES_100_EXTENSIONS + _DESKTOP_EXTENSIONS + _COMMON_EXTENSIONS
+    def supports(self, extension: str) -> bool:
+        """Nearly all of the ARB's are part of GLSL 4.60. The checker names what we lack of it."""
+        if extension.startswith("GL_ARB_"):
+            return not self.is_strict
+        return extension in _ES_100_EXTENSIONS + _DESKTOP_EXTENSIONS + _COMMON_EXTENSIONS
 
     @property
     def predefined(self) -> dict[str, int]:

@@ -1,26 +1,31 @@
 """The typed tree as a stage, in a layout of our own or in glslang's."""
 
+from collections.abc import Callable
+
 from shaderlab.frontend import tree
 from shaderlab.source import RenderError
 from shaderlab.source.stage import Line, Stage
+from shaderlab.types import Type
 
 
 class TypedTree(Stage):
-    """What the checker made of the source. `program` is the tree itself."""
+    """What the checker made of the source. `spell` names a type in the user's language."""
 
     kind = "ast"
 
-    def __init__(self, program: tree.Program) -> None:
+    def __init__(self, program: tree.Program, spell: Callable[[Type], str] = str) -> None:
         self.program = program
+        self._spell = spell
 
     def lines(self, style: str = "plain") -> list[Line]:
         from shaderlab.frontend.printing.glslang import glslang_lines
-        from shaderlab.frontend.printing.plain import plain_lines
+        from shaderlab.frontend.printing.plain import PlainPrinter
 
-        styles = {"plain": plain_lines, "glslang": glslang_lines}
-        if style not in styles:
-            raise RenderError(f"the tree has no style {style!r}: choose 'plain' or 'glslang'")
-        return styles[style](self.program)
+        if style == "plain":
+            return PlainPrinter(self.program, self._spell).lines()
+        if style == "glslang":
+            return glslang_lines(self.program)
+        raise RenderError(f"the tree has no style {style!r}: choose 'plain' or 'glslang'")
 
     def text(self, style: str = "plain") -> str:
         return "".join(f"{line.text}\n" for line in self.lines(style))

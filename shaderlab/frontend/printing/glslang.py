@@ -62,7 +62,7 @@ class _Printer:
         parts = [part for one in private for part in self._declare([one], one.origin)]
         parts += map(self._function, self.written.values())
         parts.sort(key=lambda entry: entry.origin.span.start)
-        declared = [one for one in program.globals if one.origin.is_written or self.is_hlsl]
+        declared = [one for one in program.globals if not one.variable.name.startswith("gl_")]
         objects = Entry("Linker Objects", NOWHERE, [*map(self._linker_object, declared)])
         return Entry("Sequence", NOWHERE, [*parts, *map(self._function, supplied), objects])
 
@@ -210,7 +210,8 @@ class _Printer:
                 return text, "temp", [node.base, node.index]
             case tree.Swizzle():
                 picks = [_constant(Constant.of(INT, pick), origin) for pick in node.picks]
-                return "vector swizzle", "temp", [node.base, Entry("Sequence", origin, picks)]
+                parts: list[Item] = [node.base, Entry("Sequence", origin, picks)]
+                return "vector swizzle", "temp", parts
             case tree.Operation():
                 text, is_call = _operation(node)
                 return text, self.function_storage if is_call else "temp", node.args

@@ -178,7 +178,8 @@ def mangle(name: str, types: Sequence[Type]) -> str:
 def _code(type: Type) -> str:
     lengths = ""
     while isinstance(type, Array):
-        type, lengths = type.element, f"{lengths}[{type.length}]"
+        lengths += f"[{type.length}]"
+        type = type.element
     match type:
         case Vector():
             return f"v{_SCALAR_CODES[type.scalar]}{type.size}{lengths}"

@@ -1,6 +1,7 @@
 """The typed tree in our own words: a node on each line, with its operands indented below it."""
 
 import itertools
+from collections.abc import Callable
 
 from shaderlab.frontend import tree
 from shaderlab.frontend.lowering.types import Translation
@@ -9,7 +10,7 @@ from shaderlab.ir.names import Names
 from shaderlab.ir.nodes import Hint, Storage, Variable
 from shaderlab.ops import Constant
 from shaderlab.source.stage import Line
-from shaderlab.types import BOOL, Struct, Vector
+from shaderlab.types import BOOL, Struct, Type, Vector, slot_scalars
 
 _SYMBOLS = {
     "add": "+",
@@ -33,7 +34,7 @@ _SYMBOLS = {
     **dict.fromkeys(("matrixTimesVector", "vectorTimesMatrix", "matrixTimesMatrix"), "*"),
 }
 _LOGICAL_SYMBOLS = {"not": "!", "xor": "^^"}
-_LONGEST_CONSTANT = 100
+_MOST_NUMBERS = 16
 
 _STORAGES = {
     Storage.LOCAL: ("Declare", "A local variable. Each pixel has its own."),
@@ -45,12 +46,13 @@ _STORAGES = {
     Storage.INPUT: ("Input", "Given to the shader, with a value for each pixel."),
     Storage.OUTPUT: ("Output", "What the shader hands back for each pixel."),
 }
+_CONST = "Const", "A constant. Its value has taken the place of every use."
 _EXPLANATIONS: dict[type, str] = {
     tree.Literal: "A value that the compiler already knows, and may have worked out itself.",
     tree.Name: "A use of a variable. The checker has found which declaration it means.",
     tree.Member: "One part of a vector, matrix, array or struct.",
     tree.Swizzle: "A vector made of chosen components of another.",
-    tree.Construct: "Puts a value together from its parts.",
+    tree.Construct: "Puts a value together from its parts. `[n]` is the nth number in them.",
     tree.Equal: "Compares every component, and gives one bool.",
     tree.Logical: "Stops at the first operand that settles the answer.",
     tree.Conditional: "Evaluates only the value whose condition holds.",
@@ -70,55 +72,58 @@ _EXPLANATIONS: dict[type, str] = {
 }
 
 
-def plain_lines(program: tree.Program) -> list[Line]:
-    """What the user wrote, and the entry point, which shows how that is called."""
-    items = [_declarator(one) for one in program.globals if one.origin.is_written]
-    shown = (f for f in program.functions if f.origin.is_written or f in program.reachable[-1:])
-    return [
-        Line(indent + entry.text, entry.origin, entry.explanation)
-        for indent, entry in unfold([*items, *map(_function, shown)], _describe)
-    ]
+class PlainPrinter:
+    """Lists what the user wrote, and the entry point, which shows how that is called."""
 
+    def __init__(self, program: tree.Program, spell: Callable[[Type], str]) -> None:
+        self.program = program
+        self.spell = spell
+        self.written = {f.signature for f in program.functions if f.origin.is_written}
 
-def _function(function: tree.Function) -> Entry:
-    signature = function.signature
-    parameters = [_variable(parameter) for parameter in function.parameters]
-    explanation = "A function, with its parameters and then its statements."
-    if not function.origin.is_written:
-        explanation = "The entry point, which the compiler supplies. It runs once for each pixel."
-    text = f"Function {signature.name} : {signature.result}"
-    return Entry(text, function.origin, [*parameters, *function.body.statements], explanation)
+    def lines(self) -> list[Line]:
+        program = self.program
+        shown = [f for f in program.functions if f.origin.is_written or f in program.reachable[-1:]]
+        items = [*map(self._declarator, program.globals), *map(self._function, shown)]
+        return [
+            Line(indent + entry.text, entry.origin, entry.explanation)
+            for indent, entry in unfold(items, self._describe)
+        ]
 
+    def _function(self, function: tree.Function) -> Entry:
+        parameters = [self._variable(parameter) for parameter in function.parameters]
+        explanation = "A function, with its parameters and then its statements."
+        if not function.origin.is_written:
+            explanation = "The entry point, which the compiler supplies. It runs for each pixel."
+        text = f"Function {function.signature.name} : {self.spell(function.signature.result)}"
+        return Entry(text, function.origin, [*parameters, *function.body.statements], explanation)
 
-def _variable(variable: Variable) -> Entry:
-    word, explanation = _STORAGES[variable.storage]
-    return Entry(f"{word} {variable.name} : {variable.type}", variable.origin, (), explanation)
+    def _variable(self, variable: Variable, is_const: bool = False) -> Entry:
+        word, explanation = _CONST if is_const else _STORAGES[variable.storage]
+        text = f"{word} {variable.name} : {self.spell(variable.type)}"
+        return Entry(text, variable.origin, (), explanation)
 
+    def _declarator(self, declarator: tree.Declarator) -> Entry:
+        entry, value = self._variable(declarator.variable, declarator.is_const), declarator.value
+        return entry._replace(origin=declarator.origin, children=[value] if value else [])
 
-def _declarator(declarator: tree.Declarator) -> Entry:
-    variable, value = declarator.variable, declarator.value
-    text, _, _, explanation = _variable(variable)
-    if declarator.is_const:
-        text = f"Const {variable.name} : {variable.type}"
-        explanation = "A constant. Its value has taken the place of every use."
-    return Entry(text, declarator.origin, [value] if value else [], explanation)
-
-
-def _describe(node: Node) -> list[Item]:
-    match node:
-        case tree.Evaluate():
-            return [node.expression]
-        case tree.Declare():
-            return [*map(_declarator, node.declarators)]
-        case tree.Operation():
-            text = f"{_operation(node)} : {node.type}"
-            return [Entry(text, node.origin, node.args, node.op.explanation)]
-        case tree.Expression():
-            text, children = _expression(node)
-            text += f" : {node.type}"
-        case _:
-            text, children = _statement(node)
-    return [Entry(text, node.origin, children, _EXPLANATIONS[type(node)])]
+    def _describe(self, node: Node) -> list[Item]:
+        explanation = _EXPLANATIONS.get(type(node), "")
+        match node:
+            case tree.Evaluate():
+                return [node.expression]
+            case tree.Declare():
+                return [*map(self._declarator, node.declarators)]
+            case tree.Statement():
+                text, children = _statement(node)
+                return [Entry(text, node.origin, children, explanation)]
+            case tree.Operation():
+                text, children, explanation = _operation(node), [*node.args], node.op.explanation
+            case tree.Call() if node.function not in self.written:
+                text, children = f"Builtin {node.function.name}", [*node.args]
+                explanation = "A built-in that the compiler supplies as an ordinary function."
+            case _:
+                text, children = _expression(node)
+        return [Entry(f"{text} : {self.spell(node.type)}", node.origin, children, explanation)]
 
 
 def _operation(operation: tree.Operation) -> str:
@@ -134,9 +139,7 @@ def _operation(operation: tree.Operation) -> str:
 def _expression(node: tree.Expression) -> tuple[str, list[Item]]:
     match node:
         case tree.Literal():
-            text = _spell(node)
-            is_long = len(text) > _LONGEST_CONSTANT
-            return f"Constant {text[:_LONGEST_CONSTANT]}{'...' * is_long}", []
+            return f"Constant {_numbers(node)}", []
         case tree.Name():
             return f"Variable {node.variable.name}", []
         case tree.Member(index=tree.Literal(bits=[n])) if isinstance(node.base.type, Struct):
@@ -148,7 +151,7 @@ def _expression(node: tree.Expression) -> tuple[str, list[Item]]:
         case tree.Swizzle():
             return f"Swizzle .{''.join('xyzw'[pick] for pick in node.picks)}", [node.base]
         case tree.Construct():
-            return "Construct", [*node.args]
+            return f"Construct{_picks(node)}", [*node.args]
         case tree.Equal():
             return f"Operator {'!=' if node.negated else '=='}", [node.left, node.right]
         case tree.Logical():
@@ -174,7 +177,7 @@ def _statement(node: tree.Statement) -> tuple[str, list[Item]]:
         case tree.Block():
             return "Block", [*node.statements]
         case tree.If():
-            parts = []
+            parts: list[Item] = []
             for arm in node.arms:
                 parts += _part("else if" if parts else "condition", arm.condition)
                 parts += _part("then", arm.body)
@@ -199,12 +202,24 @@ def _part(role: str, node: Node | None) -> list[Item]:
 
 
 def _case(case: tree.Case) -> Entry:
-    labels = [f"case {_spell(one)}" for one in case.labels]
+    labels = [f"case {_numbers(one)}" for one in case.labels]
     return Entry(", ".join(labels + ["default"] * case.is_default), case.origin, case.statements)
 
 
-def _spell(literal: tree.Literal) -> str:
-    return Names().value(Constant(Translation().type(literal.type), literal.bits))
+def _numbers(literal: tree.Literal) -> str:
+    names, scalars = Names(), slot_scalars(Translation().type(literal.type))
+    slots = itertools.islice(zip(scalars, literal.bits, strict=True), _MOST_NUMBERS)
+    text = ", ".join(names.value(Constant(scalar, (bits,))) for scalar, bits in slots)
+    return text if len(scalars) == 1 else f"({text}{', ...' * (len(scalars) > _MOST_NUMBERS)})"
+
+
+def _picks(construct: tree.Construct) -> str:
+    """Which slots of its arguments it takes, unless that is simply all of them in order."""
+    given = sum(arg.type.slots for arg in construct.args)
+    if construct.picks in ((), tuple(range(given))) or len(construct.picks) > _MOST_NUMBERS:
+        return ""
+    words = {tree.ZERO: "0", tree.ONE: "1"}
+    return f" ({', '.join(words.get(pick, f'[{pick}]') for pick in construct.picks)})"
 
 
 def _hint(hint: Hint) -> str:
