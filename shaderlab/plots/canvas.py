@@ -100,7 +100,7 @@ def heat_map(
     from matplotlib import colormaps
 
     numbers, missing = np.ma.getdata(values).astype(np.float64), np.ma.getmaskarray(values)
-    shown = np.ma.masked_where(missing | ~np.isfinite(numbers), numbers)  # type: ignore[no-untyped-call]
+    shown = np.ma.masked_where(missing | ~np.isfinite(numbers), numbers)
     style = _scale(shown.compressed(), values.dtype.kind) | style
     style["cmap"] = colormaps.get_cmap(style["cmap"]).with_extremes(bad=palette.ABSENT)
     image = show_pixels(ax, shown, y_down, **style)
@@ -135,7 +135,9 @@ def mark_bad(ax: Axes, numbers: NDArray[Any], y_down: bool) -> dict[str, str]:
     ):
         if lanes.any():
             where = lanes.reshape(*size, -1).any(axis=2).repeat(zoom, axis=0).repeat(zoom, axis=1)
-            paint = np.where(where[..., np.newaxis], np.float32(to_rgba(colour)), np.float32(0))
+            paint = np.where(
+                where[..., np.newaxis], np.array(to_rgba(colour), np.float32), np.float32(0)
+            )
             if name == "NaN":
                 period = max(10, max(where.shape) // 30)
                 paint[where & (np.indices(where.shape).sum(axis=0) % period < period // 5)] = 1

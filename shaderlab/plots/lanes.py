@@ -46,9 +46,9 @@ def lane_diagram(
     grid = canvas.colours(diagram.states, [_STATES[state][1] for state in LaneState])
     # Ops that share a column blend, as picking one would draw stripes that are not there.
     starts = np.linspace(0, ops, min(ops, _MOST_COLUMNS), endpoint=False).astype(int)
-    grid = np.add.reduceat(grid / 255, starts, axis=1) / np.diff(starts, append=ops)[:, np.newaxis]
+    blend = np.add.reduceat(grid / 255, starts, axis=1) / np.diff(starts, append=ops)[:, np.newaxis]
     ax.imshow(
-        grid.clip(0, 1), aspect="auto", interpolation="nearest", extent=(0, ops, count - 0.5, -0.5)
+        blend.clip(0, 1), aspect="auto", interpolation="nearest", extent=(0, ops, count - 0.5, -0.5)
     )
     ax.hlines(np.arange(1, count) - 0.5, 0, ops, color="white", linewidth=min(1.5, 16 / count))
     rows = range(0, count, -(-count // 16))

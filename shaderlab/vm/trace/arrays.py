@@ -57,7 +57,7 @@ def _assemble(type: Type, grids: Iterator[NDArray[Any]], transposed: bool) -> ND
 
 
 def masked(values: NDArray[Any], valid: NDArray[np.bool_]) -> MaskedArray:
-    result: MaskedArray = np.ma.array(values, mask=False)  # type: ignore[no-untyped-call]
+    result: MaskedArray = np.ma.array(values, mask=False)
     result[~valid] = np.ma.masked
     return result
 
@@ -94,7 +94,8 @@ def colour_of(channels: NDArray[Any]) -> str | None:
     """As CSS spells it, without alpha. None if it has a NaN."""
     if np.isnan(channels).any():
         return None
-    return "#" + np.rint(channels[:3].clip(0, 1) * 255).astype(np.uint8).tobytes().hex()
+    levels = np.rint(channels[:3].clip(0, 1) * 255).astype(np.uint8)
+    return f"#{levels.tobytes().hex()}"
 
 
 def _spell(value: Any, digits: Callable[[Any], str]) -> str:

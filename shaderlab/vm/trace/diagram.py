@@ -54,7 +54,7 @@ def lane_diagram(history: History, x: int, y: int, lanes: Shape) -> LaneDiagram:
     rows = range(y - y % height, y - y % height + height)
     pixels = tuple((column, row) for row in rows for column in columns)
     window = history.bitmaps.window(rows, columns).reshape(-1, len(pixels))
-    held, any_lane = lane_states(window[history.masks]), window.any(axis=1, keepdims=True)
+    held, any_lane = lane_states(window[history.masks]), np.array(window.any(axis=1, keepdims=True))
     states, steps, positions = [], [], []
     for stretch in Follower(history, 1, any_lane.__getitem__).stretches():
         if stretch.issuing[0]:

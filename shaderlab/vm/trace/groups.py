@@ -125,8 +125,8 @@ def _first_op(program: Program, position: int) -> int:
 
 def _after(program: Program, position: int, taken: bool) -> int:
     op = program.instructions[position]
-    jumps = taken and isinstance(op, Branch)
-    return _first_op(program, program.labels[op.label] if jumps else position + 1)  # type: ignore[attr-defined]
+    goal = program.labels[op.label] if taken and isinstance(op, Branch) else position + 1
+    return _first_op(program, goal)
 
 
 class Usage(NamedTuple):

@@ -55,7 +55,7 @@ class History:
         return len(self.path)
 
     def op(self, step: int) -> Instruction:
-        return self.program.instructions[self.path[step]]
+        return self.program.instructions[int(self.path[step])]
 
     def change(self, step: int) -> int:
         """The row of `masks` that holds at a step."""

@@ -98,9 +98,12 @@ class Inquiry:
             pairs = zip(machine.read(op.to), self._blame.read(op.to), strict=True)
             self._blame.write(op.to, [self._if_harmful(*pair) for pair in pairs])
         for slots, suspect in self._suspects.in_op(op, before, machine):
-            number = self._tags.setdefault(suspect, suspect.rank << _RANK_SHIFT | len(self._tags))
-            self._accused[number] = suspect
-            _mark(self._blame, op, slots, number, machine)
+            _mark(self._blame, op, slots, self._accuse(suspect), machine)
+
+    def _accuse(self, suspect: Suspect) -> int:
+        number = self._tags.setdefault(suspect, suspect.rank << _RANK_SHIFT | len(self._tags))
+        self._accused[number] = suspect
+        return number
 
     def _if_harmful(self, value: Lane, blame: Lane) -> Lane:
         """A value that still differs within the quad has come to no harm so far."""
@@ -119,6 +122,9 @@ class Inquiry:
                 clause = explain(op, birth, trace.lines, trace.scopes)
                 self._sources.append(Source(clause, op.origin, self._accused.get(blame)))
                 tags[n] = tag(len(self._sources) - 1)
+                if np.isnan(machine.grid(lane)[self._lane]):
+                    number = max(blame, self._accuse(Suspect(Rank.NAN, clause, op.origin)))
+                    self._blame.fill(slots.part(n), number)
         self._nans.write(slots, tags)
 
 

@@ -137,6 +137,7 @@ def explain(op: Instruction, birth: Birth, lines: Lines, scopes: Scopes) -> str:
     match op:
         case raster.Apply():
             operands = birth.before.operands(op)
+            cause: str | None
             if (
                 op.op.undefined
                 and np.broadcast_to(undefined_lanes(op, operands), birth.lanes.shape)[lane]

@@ -7,29 +7,33 @@ from collections.abc import Set
 import numpy as np
 
 from shaderlab.ops.lanes import Lane
-from shaderlab.raster.program import Branch, Instruction, Label, MaskOp, Program, Slots, Space
+from shaderlab.raster.program import (
+    Branch,
+    CopyToIndirect,
+    Instruction,
+    Label,
+    MaskOp,
+    Program,
+    Slots,
+    Space,
+)
 from shaderlab.source import RenderError
 from shaderlab.types import BOOL
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.trace.bitmaps import ALL_LANES, NO_LANES, Bitmaps
 from shaderlab.vm.trace.history import History
-from shaderlab.vm.trace.replay import Checkpoints, quad_of
+from shaderlab.vm.trace.replay import Checkpoints, live_arrays, quad_of
 from shaderlab.vm.trace.slots import written_slots
 
-MOST_PIXELS = 1920 * 1200
+_MOST_PIXELS, _MOST_BYTES = 1920 * 1200, 1_000_000_000
 _SECONDS_PER_CHECKPOINT = 0.05
 _MASKS = Slots(Space.MASK, 0, 4)
 
 
 class Recorder:
     def __init__(self, program: Program, frame: Frame, timeout: float | None) -> None:
-        if frame.width * frame.height > MOST_PIXELS:
-            raise RenderError(
-                f"a trace holds every value of every pixel at once, so it takes at most "
-                f"{MOST_PIXELS:,} pixels, not {frame.width}x{frame.height}"
-            )
-        _keep_freed_memory()
+        _refuse_if_too_large(program, frame)
         self.machine = Interpreter(program, frame)
         self.checkpoints = Checkpoints(self.machine)
         self._timeout = timeout
@@ -56,7 +60,7 @@ class Recorder:
                     self._note_masks()
                 now = time.monotonic()
                 if now - checkpointed > _SECONDS_PER_CHECKPOINT:
-                    self.checkpoints.keep(len(path), machine)
+                    self._checkpoint()
                     checkpointed = time.monotonic()
                 if machine.pc <= at and now - began > patience:
                     self._insist_on_an_end()
@@ -69,6 +73,11 @@ class Recorder:
         if type(op) is not Label:
             self._path.append(self.machine.pc)
         self.machine.step()
+
+    def _checkpoint(self) -> None:
+        if sum(live_arrays(self.machine).values()) > _MOST_BYTES:
+            raise _too_large(self.machine.frame, "this shader's would take over 1 GB")
+        self.checkpoints.keep(len(self._path), self.machine)
 
     def _number(self, lane: Lane) -> int:
         return self._held[lane] if lane in self._held else self._bitmaps.add(lane.data)
@@ -104,12 +113,21 @@ class Recorder:
         )
 
 
-def _keep_freed_memory() -> None:
-    """glibc hands memory back to the system unless it has seen a larger block than that freed.
+def _refuse_if_too_large(program: Program, frame: Frame) -> None:
+    pixels = frame.width * frame.height
+    if pixels > _MOST_PIXELS:
+        raise _too_large(frame, f"so it takes at most {_MOST_PIXELS:,} pixels")
+    # One such op can give every element of an array a value in every lane.
+    scattered = (op.to.size for op in program.instructions if type(op) is CopyToIndirect)
+    if max(scattered, default=0) * pixels * 4 > _MOST_BYTES:
+        raise _too_large(frame, "this shader's arrays would take over 1 GB")
 
-    Every op would then fault its result's pages in anew, which takes as long as computing it.
-    """
-    np.empty(16_000_000, np.uint8)
+
+def _too_large(frame: Frame, why: str) -> RenderError:
+    size = f"{frame.width}x{frame.height}"
+    return RenderError(
+        f"a trace holds the values of all pixels at once, and {why}: make it smaller than {size}"
+    )
 
 
 def _moves_masks(op: Instruction) -> bool:

@@ -31,7 +31,9 @@ def quad_of(x: int, y: int) -> Tile:
 
 def lane_of(x: int, y: int) -> Mask:
     """Of the lanes of a pixel's quad, only its own."""
-    return np.arange(4).reshape(2, 2) == 2 * (y & 1) + (x & 1)
+    lanes = np.zeros((2, 2), np.bool_)
+    lanes[y & 1, x & 1] = True
+    return lanes
 
 
 class Checkpoints:
@@ -42,7 +44,7 @@ class Checkpoints:
     ) -> None:
         self._budget, self._most = budget, most
         self._steps, self._machines = [0], [start.copy()]
-        self._arrays = [_arrays(start)]
+        self._arrays = [live_arrays(start)]
 
     def before(self, step: int) -> tuple[int, Interpreter]:
         """The last checkpoint that is not after a step. It must be copied before it is run."""
@@ -55,7 +57,7 @@ class Checkpoints:
         if self._steps[index - 1] != step:
             self._steps.insert(index, step)
             self._machines.insert(index, machine.copy())
-            self._arrays.insert(index, _arrays(machine))
+            self._arrays.insert(index, live_arrays(machine))
         while len(self._steps) > 2 and (len(self._steps) > self._most or self.size > self._budget):
             index = self._least_missed(step, stay_near)
             del self._steps[index], self._machines[index], self._arrays[index]
@@ -75,7 +77,7 @@ class Checkpoints:
         return min((at for at in range(1, len(self._steps)) if steps[at] != newest), key=gap)
 
 
-def _arrays(machine: Interpreter) -> dict[int, int]:
+def live_arrays(machine: Interpreter) -> dict[int, int]:
     """The size of each array that a machine keeps alive, by its identity."""
     views = (lane.data for lane in machine.slots if lane.data.ndim)
     owners = (view if view.base is None else view.base for view in views)

@@ -26,10 +26,11 @@ class Rank(enum.IntEnum):
     """Of two suspects that reach the colour, the higher one is blamed."""
 
     ZERO = 1  # a uniform that is set, but to zero
-    UNWRITTEN = 2
-    UNSET = 3
-    UNBOUND = 4
-    ZERO_QUOTIENT = 5
+    NAN = 2  # one that a later test or `clamp` hides
+    UNWRITTEN = 3
+    UNSET = 4
+    UNBOUND = 5
+    ZERO_QUOTIENT = 6
 
 
 class Suspect(NamedTuple):
@@ -44,8 +45,8 @@ class Suspects:
         self._trace, self._describe = trace, trace.lines.describe
         program = trace.context.analysis.ast.program if trace.context.analysis else None
         self._quotients = program.zero_quotients if program else ()
-        declarations = (*trace.program.variables, *(program.globals if program else ()))
-        variables = [declaration.variable for declaration in declarations]
+        variables = [binding.variable for binding in trace.program.variables]
+        variables += [declarator.variable for declarator in program.globals] if program else []
         # The checker has put the value of a constant in the place of each use of its name.
         self._holders = {name: at for at in self._quotients if (name := _constant(at, variables))}
 

@@ -152,11 +152,13 @@ class Values:
         elsewhere = next((variable for variable in variables if variable.name == name), None)
         if elsewhere and elsewhere.origin.is_written:
             hint = f"it is declared{self._lines.describe(elsewhere.origin)}"
+        elif not self._history.program.statements and self._lines.files:
+            hint = "an optimised or hand-written program keeps few variables"
         elif close := nearest(name, scope):
             hint = f"did you mean `{close}`?"
         else:
             hint = "there are " + (", ".join(f"`{known}`" for known in list(scope)[-12:]) or "none")
-        return RenderError(f"no variable `{name}` is in scope there: {hint}")
+        return RenderError(f"no variable `{name}` is in scope: {hint}")
 
 
 def _stripped(text: str) -> str:

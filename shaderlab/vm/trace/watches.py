@@ -20,7 +20,7 @@ from shaderlab.ops.texels import UNBOUND
 from shaderlab.passes.inline import inline
 from shaderlab.raster.lowering import lower
 from shaderlab.raster.program import Binding, Program
-from shaderlab.source import NOWHERE, RenderError, SourceFile
+from shaderlab.source import NOWHERE, CompileError, Diagnostic, RenderError, SourceFile
 from shaderlab.types import BOOL, VOID, Type
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.interpreter import Interpreter
@@ -104,7 +104,7 @@ class Watches:
     ) -> None:
         self._program, self._context, self._scopes = program, context, scopes
         self._timeout = timeout
-        self._compiled: dict[object, Watch] = {}
+        self._compiled: dict[object, Watch | list[Diagnostic]] = {}
 
     def compile(self, text: str, scope: Scope) -> Watch:
         if text in scope:
@@ -117,8 +117,14 @@ class Watches:
             if is_local(binding) or not has_source
         )
         if (text, given) not in self._compiled:
-            self._compiled[text, given] = self._watch(_lower(self._context, text, given))
-        return self._compiled[text, given]
+            try:
+                self._compiled[text, given] = self._watch(_lower(self._context, text, given))
+            except CompileError as error:  # A debugger asks again at every step.
+                self._compiled[text, given] = error.diagnostics
+        found = self._compiled[text, given]
+        if isinstance(found, Watch):
+            return found
+        raise CompileError(*found)
 
     def _watch(self, program: Program) -> Watch:
         read = [

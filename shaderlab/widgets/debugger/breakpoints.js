@@ -19,7 +19,7 @@ export function breakpointsSection(model) {
     if (!error) line.value = condition.value = "";
   });
 
-  const asked = field("Line that the pixel may not run", "its number, or some of its text");
+  const asked = field("Line that the pixel may not run", "number or text");
   const answer = element("p.sl-dbg-answer", { role: "status" });
   const question = form([asked], "Ask", "Why does this pixel not run that line?", async () => {
     const reply = await ask(model, "why_not", { line: lineName(asked.value) });

@@ -18,7 +18,7 @@ const MOVES = [
   ],
   [
     ["play", "Run", "Run to a breakpoint", "r", "run"],
-    ["target", "NaN", "Run to the first NaN or infinity", "n", "nan"],
+    ["target", "To NaN", "Run to the first NaN or infinity", "n", "nan"],
   ],
 ];
 const KEY_NAMES = { ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→", ArrowLeft: "←" };

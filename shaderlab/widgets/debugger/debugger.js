@@ -30,16 +30,23 @@ function render({ model, el }) {
   const body = element("div", { hidden: true }, controls.node, columns, lanes.node);
   const empty = element("p.sl-dbg-empty.sl-muted");
   const attributes = { tabindex: 0, role: "group", "aria-label": "Debugger" };
-  root.append(
-    element("div.sl-card.sl-dbg", { ...attributes, onkeydown: controls.onKey }, empty, body),
+  const card = element(
+    "div.sl-card.sl-dbg",
+    { ...attributes, onkeydown: controls.onKey },
+    empty,
+    body,
   );
+  root.append(card);
 
   function show(state) {
+    const hadFocus = card.contains(document.activeElement);
     empty.textContent = state.error ?? "";
     empty.hidden = !state.error;
     body.hidden = Boolean(state.error);
-    if (state.error) return;
-    for (const name of model.get("sections")) sections[name].update({ ...state, frame });
+    for (const name of state.error ? [] : model.get("sections"))
+      sections[name].update({ ...state, frame });
+    // A button that had the focus may be gone, and then the next key would go to the notebook.
+    if (hadFocus && !card.contains(document.activeElement)) card.focus({ preventScroll: true });
   }
 
   watch("sections", () => {

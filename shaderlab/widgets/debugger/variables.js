@@ -17,11 +17,14 @@ export function variablesSection(model) {
     if (text) setWatches((old) => [...old.filter((other) => other !== text), text]);
     input.value = "";
   });
+  const caution = element("p.sl-muted", {}, "The pixel is off, so its lane may hold leftovers.");
+  const list = element("div.sl-dbg-scroll", {}, none, locals, details);
+  const node = section("variables", "Variables", caution, list, watches, add);
   let before = new Map();
 
   function row({ name, type, text, exact, swatch: colour, error }, isWatch) {
     const value = error
-      ? element("span.sl-dbg-value.sl-dbg-problem", {}, prose(error))
+      ? element("span.sl-dbg-value.sl-muted", {}, prose(error))
       : element("span.sl-dbg-value.sl-code", { title: exact }, text);
     value.classList.toggle("sl-dbg-changed", before.has(name) && before.get(name) !== exact);
     value.classList.toggle("sl-dbg-bad", /NaN|\binf\b/.test(text));
@@ -38,6 +41,8 @@ export function variablesSection(model) {
     locals.replaceChildren(...state.locals.map((one) => row(one, false)));
     globals.replaceChildren(...state.globals.map((one) => row(one, false)));
     watches.replaceChildren(...state.watches.map((one) => row(one, true)));
+    caution.hidden = !state.cause.message;
+    node.classList.toggle("sl-dbg-idle", !caution.hidden);
     none.hidden = state.locals.length > 0;
     details.hidden = !state.globals.length;
     summary.textContent = `Globals and uniforms (${state.globals.length})`;
@@ -45,8 +50,7 @@ export function variablesSection(model) {
     before = new Map(all.map(({ name, exact }) => [name, exact]));
   }
 
-  const list = element("div.sl-dbg-scroll", {}, none, locals, details);
-  return { node: section("variables", "Variables", list, watches, add), update };
+  return { node, update };
 }
 
 export function stackSection(chooseFrame) {

@@ -174,7 +174,7 @@ def test_checkpoints_stay_within_their_budget():
         (lambda t: t.find(16, 6), "line 16 has iterations 0 to 5, not 6"),
         (lambda t: t.find(16, file="Common"), "no file `Common` in this shader: it has `shader`"),
         (lambda t: t.variable("totl", 23), "did you mean `total`"),
-        (lambda t: t.variable("sum", 23), "`sum` is in scope there: it is declared on line 8"),
+        (lambda t: t.variable("sum", 23), "`sum` is in scope: it is declared on line 8"),
         (lambda t: t.variable(None, 23), "name of a variable"),
         (lambda t: t.value("$99", 0), r"this program has `\$0` to"),
         (lambda t: t.masks(t.steps), "they run from 0 to"),
@@ -215,9 +215,15 @@ def test_ctrl_c():
         traced("while (x >= 0) o += 1.0;", timeout=60)
 
 
-def test_too_large_a_picture():
-    with pytest.raises(RenderError, match="at most 2,304,000 pixels, not 4000x4000"):
+def test_too_large_a_trace(monkeypatch):
+    with pytest.raises(RenderError, match="2,304,000 pixels: make it smaller than 4000x4000"):
         traced("o = vec4(1);", size=(4000, 4000))
+    with pytest.raises(RenderError, match="arrays would take over 1 GB"):
+        traced("float a[50000]; a[x * y] = 1.0; o = vec4(a[x]);", size=(640, 360))
+    monkeypatch.setattr(recorder, "_SECONDS_PER_CHECKPOINT", -1)
+    monkeypatch.setattr(recorder, "_MOST_BYTES", 1000)
+    with pytest.raises(RenderError, match="this shader's would take over"):
+        traced("o = vec4(x * y);", size=(32, 32))
 
 
 _LOOP = """

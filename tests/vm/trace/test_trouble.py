@@ -142,6 +142,7 @@ def test_a_colour_that_some_pixels_never_write():
         ("float unused = 1 / 2;\no = vec4(x / 100, y / 100, 0, 1);", 5, "/ 100` on line 5"),
         (f"\no = texture(t, {UV}) * float(x + 1);", 5, "nothing is bound to `t`"),
         (f"float v;\no = vec4({UV} * v, 0, 1);", 4, "`v`, declared on line 4, is read before"),
+        ("float d = sqrt(-1.0 - x);\no = vec4(vec3(d < 0.5), 1);", 4, "because `sqrt(-1.0 - x)`"),
         ("o = gl_FragCoord + 1.0;", 4, "all white: the values made on line 4 run from 1.0 to 8.5"),
         ("o = vec4(1, 0, 0, 1);", 4, "every pixel is given (1.0, 0.0, 0.0) on line 4"),
         ("if (x >= 0)\n discard;", 5, "thrown away by `discard` on line 5"),
