@@ -95,6 +95,7 @@ class Graph:
         self.block = self.group
         self.nodes: list[Node] = []
         self.results: tuple[Node, ...] = ()
+        self.memories = 0
         self.scratch_rows = 0
         self._dominators = self.blocks.copy()
         self._seen: dict[object, Node] = {}

@@ -1,7 +1,10 @@
 """Each lane primitive as LLVM instructions. None has a fast-math flag, so the bits are IEEE's."""
 
-from shaderlab.ops.lanes import Primitive
+from functools import cache
+
+from shaderlab.ops.lanes import TRUE, Primitive
 from shaderlab.types import BOOL, FLOAT, INT, UINT, Scalar
+from shaderlab.vm.jit.writer import ELEMENTS, literal, repeated, vector
 
 
 def _binary(name: str) -> str:
@@ -50,7 +53,7 @@ def _binaries(*names: str) -> dict[Scalar, str]:
     return _by_type(*map(_binary, names))
 
 
-INSTRUCTIONS: dict[Primitive, dict[Scalar, str]] = {
+_INSTRUCTIONS: dict[Primitive, dict[Scalar, str]] = {
     Primitive.ADD: _binaries("fadd", "add"),
     Primitive.SUB: _binaries("fsub", "sub"),
     Primitive.MUL: _binaries("fmul", "mul"),
@@ -79,9 +82,9 @@ INSTRUCTIONS: dict[Primitive, dict[Scalar, str]] = {
 }
 """By the type of the last operand, which is `{t}`. `{r}` is the result of `{a}`, `{b}`, `{c}`."""
 
-DIVISION_BY_CONSTANT = _binaries("fdiv", "sdiv", "udiv")
+_DIVISION_BY_CONSTANT = _binaries("fdiv", "sdiv", "udiv")
 
-CONVERSIONS: dict[tuple[Primitive, Scalar, Scalar], str] = {
+_CONVERSIONS: dict[tuple[Primitive, Scalar, Scalar], str] = {
     (Primitive.CONVERT, INT, FLOAT): "{r} = sitofp {i32} {a} to {float}",
     (Primitive.CONVERT, UINT, FLOAT): "{r} = uitofp {i32} {a} to {float}",
     (Primitive.CONVERT, FLOAT, INT): "{r} = fptosi {float} {a} to {i32}",
@@ -94,7 +97,7 @@ CONVERSIONS: dict[tuple[Primitive, Scalar, Scalar], str] = {
     ),
 }
 for _integer, _other in ((INT, UINT), (UINT, INT)):
-    CONVERSIONS |= {
+    _CONVERSIONS |= {
         (Primitive.BITCAST, _integer, _other): "{r} = bitcast {i32} {a} to {i32}",
         (Primitive.BITCAST, _integer, FLOAT): "{r} = bitcast {i32} {a} to {float}",
         (Primitive.BITCAST, FLOAT, _integer): "{r} = bitcast {float} {a} to {i32}",
@@ -102,4 +105,29 @@ for _integer, _other in ((INT, UINT), (UINT, INT)):
         (Primitive.BITCAST, BOOL, _integer): "{r} = sext {i1} {a} to {i32}",
     }
 
-FLOAT_INTRINSICS = ("fabs", "sqrt", "floor", "ceil", "trunc", "roundeven")
+
+@cache
+def form(kind: Primitive, operand: Scalar, result: Scalar, lanes: int, by_constant: bool) -> str:
+    """A primitive's instructions, with only the result and the operands left to fill in."""
+    table = _DIVISION_BY_CONSTANT if by_constant else _INSTRUCTIONS.get(kind)
+    template = table[operand] if table else _CONVERSIONS[kind, operand, result]
+    return template.format(
+        **{name: f"{{{number}}}" for number, name in enumerate("rabc")},
+        **{element: vector(element, lanes) for element in ("i1", "i32", "i64", "float", "double")},
+        t=vector(ELEMENTS[operand], lanes),
+        suffix=_suffix(lanes),
+        ones=literal(operand, TRUE, lanes),
+        thirty_two=repeated("i64", "32", lanes),
+    )
+
+
+def declarations(lanes: int) -> set[str]:
+    return {
+        f"declare {vector('float', n)} @llvm.{name}.{_suffix(n)}({vector('float', n)})"
+        for name in ("fabs", "sqrt", "floor", "ceil", "trunc", "roundeven")
+        for n in (1, lanes)
+    }
+
+
+def _suffix(lanes: int) -> str:
+    return f"v{lanes}f32" if lanes > 1 else "f32"

@@ -17,7 +17,7 @@ from shaderlab.source.working import compiling
 from shaderlab.vm import threads
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.jit.assembly import assembly
-from shaderlab.vm.jit.graph import Graph
+from shaderlab.vm.jit.graph import Graph, Kind
 from shaderlab.vm.jit.recorder import record
 from shaderlab.vm.jit.symbolic import Variant
 
@@ -92,7 +92,9 @@ def group_shape(graph: Graph, register_lanes: int) -> tuple[int, int]:
     A shader is mostly one long chain of steps that each wait for the last. With up to four
     registers for each value, the processor has other work meanwhile, but LLVM has more work too.
     """
-    work = sum(node.varying for block in graph.blocks for node in block.nodes)
+    work = sum(
+        node.varying or node.kind is Kind.STORE for block in graph.blocks for node in block.nodes
+    )
     for (width, height), most in _GROUPS.items():
         registers = width * height // register_lanes
         if registers <= 4 and work * registers <= most:

@@ -1,6 +1,9 @@
 """Runs a kernel on all the cores, while the calling thread watches the clock and the keyboard."""
 
+from __future__ import annotations
+
 import ctypes
+import math
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
@@ -9,12 +12,14 @@ import numpy as np
 from shaderlab.ops.lanes import to_bits
 from shaderlab.types import FLOAT
 from shaderlab.vm import threads
+from shaderlab.vm.frame import Words
 from shaderlab.vm.jit.kernels import Kernel
 from shaderlab.vm.job import Job
 from shaderlab.vm.loops import STOP_NOW, alarm_level, endless_loop
 
 _POLL_SECONDS = 0.025
-_FEW_PIXELS = 64 * 64
+_NOT_WORTH_A_THREAD = 1 << 22  # pixels times ops, as is the next
+_SOON_OVER = 1 << 32
 _CACHE_LINE = 64
 
 
@@ -33,41 +38,48 @@ class _Worker(ctypes.Structure):
 
 def launch(kernel: Kernel, job: Job, first_row: int = 0) -> None:
     """Draw the picture from an even row on."""
-    frame, picture = job.frame, job.picture
+    frame = job.frame
     memories = [frame.uniforms, kernel.immutables, *frame.inputs]
     memories = [np.ascontiguousarray(m) for m in (*memories, *(t.words for t in frame.textures))]
-    fields = [first_row, picture.ctypes.data, picture.strides[0], frame.width, frame.height]
-    fields.append(to_bits(FLOAT, frame.scale))
-    for memory in memories:
-        fields += memory.ctypes.data, memory.size
-    record = (ctypes.c_int64 * len(fields))(*fields)
+    record = _job_record(job, first_row, memories)
     scratch_bytes = 4 * kernel.scratch_rows * kernel.group[0] * kernel.group[1]
 
     def work(worker: _Worker) -> None:
-        scratch = np.empty(scratch_bytes + _CACHE_LINE, np.uint8)
-        aligned = -(-scratch.ctypes.data // _CACHE_LINE) * _CACHE_LINE
+        scratch = ctypes.create_string_buffer(scratch_bytes + _CACHE_LINE)
+        aligned = -(-ctypes.addressof(scratch) // _CACHE_LINE) * _CACHE_LINE
         kernel.code.call(record, ctypes.byref(worker), aligned)
 
-    count = threads.cores() if frame.width * frame.height > _FEW_PIXELS or kernel.has_loops else 1
-    workers = [_Worker() for _ in range(count)]
-    joins_in = (
-        not kernel.has_loops
-        and frame.width * frame.height * len(job.program.instructions) < 1 << 32
+    # Waking a thread takes as long as a light frame. So where the work is sure to be over soon,
+    # and nothing needs watching, this thread does a share of it, or all of it.
+    steps = (
+        math.inf if kernel.has_loops else frame.width * frame.height * len(job.program.instructions)
     )
+    joins_in = steps < _SOON_OVER
+    helpers = 0 if steps < _NOT_WORTH_A_THREAD else threads.cores() - joins_in
     running: dict[Future[None], _Worker] = {}
     try:
-        for worker in workers[joins_in:]:
+        for worker in (_Worker() for _ in range(helpers)):
             running[threads.workers().submit(work, worker)] = worker
         if joins_in:
-            work(workers[0])
+            work(_Worker())
         _watch(kernel, job, running.copy())
     finally:
         # The threads write to memory that is ours only until we return.
         while not all(future.done() for future in running):
             record[0] = frame.height
-            for worker in workers:
+            for worker in running.values():
                 worker.alarm = STOP_NOW
             wait(running, _POLL_SECONDS)
+
+
+def _job_record(job: Job, first_row: int, memories: list[Words]) -> ctypes.Array[ctypes.c_int64]:
+    """What all the threads share. The first field is the next row that none has taken yet."""
+    frame, picture = job.frame, job.picture
+    fields = [first_row, picture.ctypes.data, picture.strides[0], frame.width, frame.height]
+    fields.append(to_bits(FLOAT, frame.scale))
+    for memory in memories:
+        fields += memory.ctypes.data, memory.size
+    return (ctypes.c_int64 * len(fields))(*fields)
 
 
 def _watch(kernel: Kernel, job: Job, running: dict[Future[None], _Worker]) -> None:

@@ -34,9 +34,10 @@ class Variant:
 class GraphMemory:
     """The kernel is given its memories in this order: uniforms, immutables, inputs, textures."""
 
-    def __init__(self, graph: Graph, number: int) -> None:
-        self.graph, self.number = graph, number
-        self.length = graph.pinned(Kind.GIVEN, UINT, (), f"length{number}", graph.setup)
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self.number = graph, graph.memories
+        self.length = graph.pinned(Kind.GIVEN, UINT, (), f"length{self.number}", graph.setup)
+        graph.memories += 1
 
     def gather(self, index: Lane, count: int = 1) -> list[Lane]:
         index = index.bitcast(UINT).min(self.length / count - 1)
@@ -60,11 +61,9 @@ class SymbolicMachine(Machine):
         self.rows = _scratch_rows(program)
         self.in_rows: dict[int, Lane] = {}
         """What some rows are known to hold, since the start of the block in hand."""
-        count = 2 + len(variant.inputs) + len(variant.layouts)
-        uniforms, immutables, *others = (GraphMemory(graph, number) for number in range(count))
-        planes, textures = others[: len(variant.inputs)], others[len(variant.inputs) :]
-        self.constants = {Space.UNIFORM: uniforms, Space.IMMUTABLE: immutables}
-        super().__init__(program, graph, list(zip(variant.layouts, textures, strict=True)))
+        self.constants = {Space.UNIFORM: GraphMemory(graph), Space.IMMUTABLE: GraphMemory(graph)}
+        planes = [GraphMemory(graph) for _ in variant.inputs]
+        super().__init__(program, graph, [(each, GraphMemory(graph)) for each in variant.layouts])
         graph.scratch_rows = len(self.rows)
         if self.rows:
             graph.pinned(Kind.CLEAR, UINT, (), range(len(self.rows)))
