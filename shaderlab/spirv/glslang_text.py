@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from shaderlab.spirv import grammar, operands
-from shaderlab.spirv.instructions import Header, Instruction, unpack_string
+from shaderlab.spirv.instructions import LONGEST_NAME, Header, Instruction, unpack_string
 from shaderlab.spirv.operands import Context, Operand
 
 _TYPE_NAMES = {"TypeBool": "bool", "TypeStruct": "struct", "TypePointer": "ptr"}
@@ -36,7 +36,7 @@ class _Printer:
 
     def id(self, id: int) -> str:
         name = self.names.get(id)
-        return f"{id}({name})" if name else str(id)
+        return f"{id}({name[:LONGEST_NAME]})" if name else str(id)
 
     def text(self, instruction: Instruction) -> str:
         op, type, result, words, _, _ = instruction

@@ -10,6 +10,10 @@ from shaderlab.source import NOWHERE, CompileError, Diagnostic, Origin
 MAX_WORDS = 0xFFFF
 """An instruction counts its own words in 16 bits."""
 
+LARGEST_WORD = 0xFFFF_FFFF
+LONGEST_NAME = 1024
+"""A longer name is cut short, since a listing repeats it at every use."""
+
 # SPIR-V's names for things in the IR. The emitter reads these forward, and the reader backward.
 BUILTINS = {
     Builtin.FRAG_COORD: "FragCoord",
@@ -47,7 +51,7 @@ def refusal(message: str, origin: Origin = NOWHERE, hint: str | None = None) -> 
 
 def pack_string(text: str) -> tuple[int, ...]:
     """UTF-8, then zeros up to the end of a word. There is always at least one."""
-    data = text.encode(errors="replace")
+    data = text.replace("\0", " ").encode(errors="replace")
     count = len(data) // 4 + 1
     return struct.unpack(f"<{count}I", data.ljust(4 * count, b"\0"))
 

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from shaderlab.source import Origin, RenderError, SourceFile, Span
+from shaderlab.source import Origin, RenderError, SourceFile, Span, limits
 from shaderlab.source.stage import Line, Stage
 from shaderlab.spirv import assembly_text, binary, glslang_text
 from shaderlab.spirv.assembler import assemble
 from shaderlab.spirv.explanations import explain
-from shaderlab.spirv.instructions import Header, Instruction
+from shaderlab.spirv.instructions import Header, Instruction, refusal
 from shaderlab.spirv.operands import Context
 
 STYLES = {"spirv-dis": assembly_text, "glslang": glslang_text}
+_LONGEST_LISTING = 20 * limits.SOURCE_CHARACTERS
 
 
 class Spirv(Stage):
@@ -62,7 +63,12 @@ def from_binary(data: bytes, name: str = "module.spv") -> Spirv:
     """The module's own disassembly serves as its source, so errors and traces point into that."""
     header, instructions = binary.decode(data, name)
     opening = "".join(f"{line}\n" for line in assembly_text.header_lines(header))
-    texts = list(assembly_text.instruction_texts(instructions, Context(instructions)))
+    texts, room = [], _LONGEST_LISTING
+    for text in assembly_text.instruction_texts(instructions, Context(instructions)):
+        texts.append(text)
+        room -= len(text)
+        if room < 0:
+            raise refusal(f"the listing of {name} has more than {_LONGEST_LISTING:,} characters")
     source = SourceFile(name, opening + "".join(f"{text}\n" for text in texts))
     placed, end = [], len(opening) - 1
     for instruction, text in zip(instructions, texts, strict=True):

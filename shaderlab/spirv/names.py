@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from shaderlab.spirv import grammar
-from shaderlab.spirv.instructions import Instruction, string_bytes
+from shaderlab.spirv.instructions import LONGEST_NAME, Instruction, string_bytes
 from shaderlab.spirv.literals import format_number
 from shaderlab.spirv.operands import Context
 
@@ -72,7 +72,7 @@ class Names(dict[int, str]):
             id, name = operands[0], _builtin_name(operands[2])
         if name is not None and id not in self:
             spelling = name.encode() if isinstance(name, str) else name
-            self._save(id, _UNSAFE.sub(b"_", spelling).decode() or "_")
+            self._save(id, _UNSAFE.sub(b"_", spelling[:LONGEST_NAME]).decode() or "_")
 
     def _save(self, id: int, wanted: str) -> None:
         name = wanted
@@ -83,8 +83,7 @@ class Names(dict[int, str]):
         self[id] = f"%{name}"
 
     def _bare(self, id: int) -> str:
-        # Nested types repeat the names inside them, which could double the length at each step.
-        return self[id][1:1000]
+        return self[id].removeprefix("%")
 
     def _describe(self, instruction: Instruction) -> str | None:
         match instruction.op, instruction.operands:

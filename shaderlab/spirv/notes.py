@@ -23,6 +23,8 @@ CHILDREN = (Dimension.SHADER, Dimension.COLOR_FILTER, Dimension.BLENDER)
 
 COLOR_INPUTS = (Builtin.SRC_COLOR, Builtin.DST_COLOR)
 
+_LANGUAGES = {"GLSL": "glsl", "ESSL": "glsl", "HLSL": "hlsl"}
+_ES_VERSIONS = (100, 300, 310, 320)
 _NOTE = re.compile(r"shaderlab (\w+)(?: of (.+))? = (.*)", re.DOTALL)
 _NUMBERS = {FLOAT: NumberType(True, 32), INT: NumberType(False, 32), UINT: WORD, BOOL: WORD}
 _NUMBERS_IN_A_NOTE = 4096
@@ -33,8 +35,15 @@ def eval_name(child: Dimension) -> str:
     return f"@{child.value}.eval("
 
 
+def source_language(conventions: Conventions) -> str:
+    """For `OpSource`, which also tells the reader which way y points."""
+    if conventions.y_down:
+        return "HLSL" if conventions.language == "hlsl" else "Unknown"
+    return "ESSL" if conventions.version in _ES_VERSIONS else "GLSL"
+
+
 def describe(conventions: Conventions, variables: Iterable[Variable]) -> Iterator[str]:
-    if conventions.y_down and conventions.language != "hlsl":
+    if conventions.language != _LANGUAGES.get(source_language(conventions), "spirv"):
         yield f"shaderlab language = {conventions.language}"
     if conventions.alpha is not Alpha.STRAIGHT:
         yield f"shaderlab alpha = {conventions.alpha.value}"
@@ -72,9 +81,12 @@ class Notes:
     def _get(self, key: str, subject: str = "") -> str:
         return " ".join(self._facts.get((key, subject), ()))
 
-    def conventions(self, known: Conventions) -> Conventions:
-        alpha = {alpha.value: alpha for alpha in Alpha}.get(self._get("alpha"), known.alpha)
-        return replace(known, language=self._get("language") or known.language, alpha=alpha)
+    def conventions(self, source: str, version: int) -> Conventions:
+        """Vulkan counts y from the top. GLSL is written for y from the bottom, and nothing flips."""
+        stated = _LANGUAGES.get(source, "spirv")
+        language = self._get("language") or stated
+        alpha = {alpha.value: alpha for alpha in Alpha}.get(self._get("alpha"), Alpha.STRAIGHT)
+        return Conventions(language, version, stated != "glsl", alpha, language == "hlsl")
 
     def restore(self, variable: Variable) -> Variable:
         """A uniform or input, with all that `describe` said of it."""

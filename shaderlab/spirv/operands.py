@@ -120,9 +120,3 @@ class Context:
             yield Operand(kind, words[start:end])
             start = end
         expected.finish()
-
-    def ids(self, instruction: Instruction) -> tuple[int, ...]:
-        """The operands that are ids."""
-        if grammar.opcode(instruction.op).only_ids:
-            return instruction.operands
-        return tuple(words[0] for kind, words in self.split(instruction) if grammar.is_id(kind))

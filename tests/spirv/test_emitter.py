@@ -128,6 +128,42 @@ def test_texture_lookups(level):
     np.testing.assert_allclose(drawn, picture, atol=1e-3)
 
 
+@needs_spirv_tools
+@at_each_level
+def test_other_kinds_of_texture(level):
+    shader = glsl(
+        """
+        uniform samplerCube cube; uniform sampler2DArray layers; uniform usampler2D counts;
+        void main() {
+            vec3 p = gl_FragCoord.xyz / 8;
+            colour = texture(cube, p - 0.4) + textureLodOffset(layers, p, 0, ivec2(1, 0))
+                + textureSize(layers, 0).xyzz + textureQueryLevels(cube)
+                + vec4(texelFetch(counts, ivec2(0), 0));
+        }
+        """,
+        **level,
+    )
+    validate(shader.spirv.binary)
+    textures = {"cube": [IMAGE * n for n in range(6)], "layers": [IMAGE, IMAGE / 2]}
+    picture = draw(shader, textures=textures)
+    np.testing.assert_array_equal(draw(read_back(shader), textures=textures), picture)
+
+
+@needs_spirv_tools
+def test_an_offset_that_is_computed_moves_the_coordinate():
+    source = "uniform sampler2D image; void main() { colour = %s; }"
+    fixed = glsl(source % "textureLodOffset(image, gl_FragCoord.xy / 8, 0, ivec2(1, -2))")
+    text = (
+        fixed.ir.text()
+        .replace("ivec2(1, -2)", "%by")
+        .replace("main() {", "main() {\n%by = load by")
+    )
+    computed = shaderlab.compile(text.replace("function", "uniform by: ivec2\nfunction"), "ir")
+    validate(computed.spirv.binary)
+    picture = draw(read_back(computed), textures={"image": IMAGE}, uniforms={"by": (1, -2)})
+    np.testing.assert_allclose(picture, draw(fixed, textures={"image": IMAGE}), atol=1e-6)
+
+
 @on_mesa
 @at_each_level
 def test_uniforms_of_every_shape(level):
@@ -137,7 +173,9 @@ def test_uniforms_of_every_shape(level):
         uniform Light light;
         uniform bvec3 flags[2];
         uniform float unused;
-        float weigh(Light l, int k) { return l.on ? l.tint[k % 3] + l.turn[k & 1][1].x + l.last : 0; }
+        float weigh(Light l, int k) {
+            return l.on ? l.tint[k % 3] + l.turn[k & 1][1].x + l.last : 0;
+        }
         void main() {
             int k = int(gl_FragCoord.x);
             colour = vec4(flags[k & 1], weigh(light, k));
@@ -180,7 +218,8 @@ SOURCES = {
             return image.Sample(state, place) * at.y + m[1].xyzz; }""",
     "sksl": """uniform shader image; uniform colorFilter tone; uniform blender over;
         layout(color) uniform half4 tint;
-        half4 main(float2 at) { return over.eval(tone.eval(image.eval(at * 0.7)) * at.y, tint); }""",
+        half4 main(float2 at) {
+            return over.eval(tone.eval(image.eval(at * 0.7)) * at.y, tint); }""",
 }
 
 
@@ -191,19 +230,22 @@ def test_a_picture_with_no_symmetry_survives_the_round_trip(language, optimize):
     arguments = {"textures": {next(iter(shader.textures)): IMAGE}, "time": 2}
     if language == "sksl":
         arguments["uniforms"] = {"tint": (0.2, 0.4, 0.6, 0.5)}
+    elif language == "hlsl":
+        arguments["uniforms"] = {"m": np.arange(6).reshape(2, 3)}
     picture = draw(shader, **arguments)
     assert len(np.unique(picture[..., 0])) == picture[..., 0].size
     for module in shader.spirv.binary, shader.spirv.text():
         again = shaderlab.compile(module)
         np.testing.assert_array_equal(draw(again, **arguments), picture)
-        assert again.ir.module.conventions.alpha == shader.ir.module.conventions.alpha
+        assert again.ir.module.conventions == shader.ir.module.conventions
 
 
 @on_mesa
 def test_a_child_is_a_texture_to_other_tools():
     shader = shaderlab.compile(SOURCES["sksl"], "sksl")
-    drawn = mesa_draw_spirv(shader.spirv.binary, *SIZE, {}, {"image": IMAGE}, repeat=False)
-    np.testing.assert_allclose(drawn[::-1], draw(shader, textures={"image": IMAGE}), atol=1e-4)
+    opaque = {"image": np.maximum(IMAGE, [0, 0, 0, 1])}
+    drawn = mesa_draw_spirv(shader.spirv.binary, *SIZE, {}, opaque, repeat=False)
+    np.testing.assert_allclose(drawn[::-1], draw(shader, textures=opaque), atol=1e-4)
 
 
 def test_a_blenders_colours_survive_the_round_trip():
@@ -309,3 +351,16 @@ def test_a_long_else_if_chain(optimize):
     shader = glsl(f"void main() {{ int k = 28 * int(gl_FragCoord.x); {arms} }}", optimize=optimize)
     validate(shader.spirv.binary)
     assert draw(read_back(shader))[0, :, 0].tolist() == list(range(0, 200, 28))
+
+
+@on_mesa
+def test_continue_from_a_switch_with_a_lone_default():
+    body = "switch (i) { default: if (i < gl_FragCoord.x) continue; } colour += i;"
+    shader = glsl(f"void main() {{ for (int i = 0; i < 5; i++) {{ {body} }} }}", optimize=False)
+    assert check_picture(shader)[0, :5, 0].tolist() == [10, 9, 7, 4, 0]
+
+
+def test_a_constant_too_long_for_one_instruction():
+    text = "uniform float all[65536]; void main() { float a[65536] = all; colour = vec4(a[3]); }"
+    with pytest.raises(shaderlab.CompileError, match="more than 65,535 words"):
+        _ = glsl(text, optimize=False).spirv

@@ -84,7 +84,7 @@ def test_members_of_blocks_and_arrays_of_textures_become_uniforms():
 @needs_glslang
 def test_a_newer_version_selects_and_copies_whole_structs():
     declarations = "struct S { float a[2]; }; layout(binding = 0) uniform U { S s; };"
-    body = "S t = s, u = S(float[](7, 8)); bool c = gl_FragCoord.x < 1; colour = vec4((c ? t : u).a[1]);"
+    body = "S t = s, u = S(float[](7, 8)); colour = vec4((gl_FragCoord.x < 1 ? t : u).a[1]);"
     binary = compiled(body, declarations, "--target-env", "vulkan1.2")
     assert draw(binary, uniforms={"s.a": [1, 2]})[0, :2, 0].tolist() == [2, 8]
 
@@ -150,6 +150,8 @@ def test_every_instruction_is_a_statement():
 def test_a_module_can_be_traced():
     trace = shaderlab.compile(BY_HAND).trace(4, 2)
     assert trace.executions("%next = OpFAdd")[0].tolist() == [1, 2, 3, 4]
+    assert trace.variable("doubled", "OpStore %colour")[0].tolist() == [0, 2, 4, 6]
+    assert trace.variable("count", "%next = OpFAdd")[0].tolist() == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize(
@@ -237,3 +239,10 @@ def test_only_compile_errors_come_out(name):
         if len(data) >= 24:
             struct.pack_into("B", data, pick.randrange(len(data)), pick.randrange(256))
         assert outcome(bytes(data)) in ("read", "refused")
+
+
+def test_small_modules_cannot_ask_for_huge_values():
+    big = "%n = OpTypeInt 32 0 %many = OpConstant %n 65536 %big = OpTypeArray %float %many\n"
+    big += "".join(f"%zeros{n} = OpConstantNull %big\n" for n in range(100))
+    with pytest.raises(CompileError, match="too large"):
+        shaderlab.compile(BY_HAND.replace("%zero =", f"{big}%zero ="))

@@ -7,7 +7,7 @@ from shaderlab.ir.nodes import Function, Temp, Value, Variable
 from shaderlab.ops import Constant
 from shaderlab.source import Origin
 from shaderlab.spirv import grammar
-from shaderlab.spirv.emitter.declarations import Declarations
+from shaderlab.spirv.emitter.declarations import Declarations, check_length
 from shaderlab.spirv.emitter.interface import Interface, Place
 from shaderlab.spirv.instructions import Instruction
 from shaderlab.types import Dimension, Type
@@ -63,7 +63,7 @@ class Code:
     def make(self, op: str, type: Type | int, *operands: int, why: str = "") -> int:
         """An instruction with a result."""
         type_id = type if isinstance(type, int) else self.declarations.type(type)
-        id = self.new_id()
+        id, operands = self.new_id(), check_length(operands, self.origin)
         self.body.append(Instruction(op, type_id, id, operands, self.origin, why))
         return id
 

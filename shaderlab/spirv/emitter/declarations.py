@@ -9,7 +9,7 @@ from shaderlab.ops import Constant
 from shaderlab.source import NOWHERE, Origin
 from shaderlab.spirv import grammar
 from shaderlab.spirv.emitter import layout
-from shaderlab.spirv.instructions import MAX_WORDS, Instruction, pack_string, refusal
+from shaderlab.spirv.instructions import LONGEST_NAME, MAX_WORDS, Instruction, pack_string, refusal
 from shaderlab.spirv.notes import CHILDREN
 from shaderlab.types import (
     BOOL,
@@ -34,7 +34,6 @@ _SCALARS: dict[Type, tuple[str, tuple[int, ...]]] = {
     FLOAT: ("TypeFloat", (32,)),
 }
 _DIMS = {Dimension.VOLUME: "3D", Dimension.CUBE: "Cube"}
-_LONGEST_NAME = 1024
 
 
 def check_length(operands: tuple[int, ...], origin: Origin) -> tuple[int, ...]:
@@ -72,7 +71,7 @@ class Declarations:
 
     def name(self, id: int, name: str, origin: Origin = NOWHERE, member: int | None = None) -> None:
         op, target = ("Name", (id,)) if member is None else ("MemberName", (id, member))
-        self.names.append(Instruction(op, 0, 0, target + pack_string(name[:_LONGEST_NAME]), origin))
+        self.names.append(Instruction(op, 0, 0, target + pack_string(name[:LONGEST_NAME]), origin))
 
     def decorate(
         self, id: int, name: str, *words: int, origin: Origin = NOWHERE, member: int | None = None

@@ -8,7 +8,7 @@ from shaderlab.ir.walk import initial_value
 from shaderlab.spirv import grammar
 from shaderlab.spirv.emitter.declarations import Declarations
 from shaderlab.spirv.emitter.layout import location_count
-from shaderlab.spirv.instructions import BUILTINS, refusal
+from shaderlab.spirv.instructions import BUILTINS, LARGEST_WORD, refusal
 from shaderlab.types import BOOL, FLOAT, Field, Sampler, Struct, slot_scalars
 
 _STORAGE_CLASSES = {Storage.INPUT: "Input", Storage.OUTPUT: "Output"}
@@ -134,6 +134,6 @@ def _locations(variables: Sequence[Variable], storage: Storage) -> dict[Variable
     chosen.sort(key=lambda variable: (variable.location is None, variable.location or 0))
     locations, free = {}, 0
     for variable in chosen:
-        locations[variable] = max(variable.location or 0, free)
+        locations[variable] = min(max(variable.location or 0, free), LARGEST_WORD)
         free = locations[variable] + location_count(variable.type)
     return locations

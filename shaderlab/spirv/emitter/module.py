@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from shaderlab.ir.nodes import Builtin, Conventions, Function, Module, Storage, Temp, Variable
+from shaderlab.ir.nodes import Builtin, Function, Module, Storage, Temp, Variable
 from shaderlab.source import NOWHERE
 from shaderlab.spirv import grammar, notes
 from shaderlab.spirv.emitter import images, memory
@@ -13,11 +13,9 @@ from shaderlab.spirv.emitter.declarations import Declarations, check_length
 from shaderlab.spirv.emitter.initializers import copy_members
 from shaderlab.spirv.emitter.interface import Interface, Place
 from shaderlab.spirv.emitter.zeroing import read_before_written
-from shaderlab.spirv.instructions import Header, Instruction, pack_string
+from shaderlab.spirv.instructions import LARGEST_WORD, Header, Instruction, pack_string
 from shaderlab.spirv.listing import Spirv
 from shaderlab.types import BOOL, VOID, Array, Matrix, Sampler, Scalar, Type, Vector
-
-_ES_VERSIONS = (100, 300, 310, 320)
 
 
 def emit(module: Module) -> Spirv:
@@ -128,16 +126,8 @@ def _preamble(shared: Shared, module: Module) -> Iterator[Instruction]:
     yield line("ExecutionMode", entry, value("ExecutionMode", "OriginUpperLeft"))
     if any(variable.builtin is Builtin.FRAG_DEPTH for variable in pipeline):
         yield line("ExecutionMode", entry, value("ExecutionMode", "DepthReplacing"))
-    yield line(
-        "Source", value("SourceLanguage", _language(module.conventions)), module.conventions.version
-    )
+    language = value("SourceLanguage", notes.source_language(module.conventions))
+    yield line("Source", language, module.conventions.version & LARGEST_WORD)
     given = [v for v in module.variables if v.storage in (Storage.UNIFORM, Storage.INPUT)]
     for note in notes.describe(module.conventions, given):
         yield line("SourceExtension", *pack_string(note))
-
-
-def _language(conventions: Conventions) -> str:
-    """The reader takes y to point up in GLSL and ESSL, and down in all other languages."""
-    if conventions.y_down:
-        return "HLSL" if conventions.language == "hlsl" else "Unknown"
-    return "ESSL" if conventions.version in _ES_VERSIONS else "GLSL"

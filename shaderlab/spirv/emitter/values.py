@@ -5,7 +5,6 @@ from shaderlab.ir.builder import indexed_type
 from shaderlab.ops import Constant
 from shaderlab.spirv import grammar
 from shaderlab.spirv.emitter.code import Code
-from shaderlab.spirv.emitter.declarations import check_length
 from shaderlab.spirv.emitter.interface import Place
 from shaderlab.spirv.emitter.memory import fixed_indices, pointer_to
 from shaderlab.types import FLOAT, INT, Scalar, Type, Vector, scalar_of, vector
@@ -62,12 +61,10 @@ def _pair(code: Code, first: Type, second: Type) -> int:
 
 
 def construct(code: Code, node: ir.Construct) -> None:
-    (result,), ids = node.results, tuple([code.id(arg) for arg in node.args])
+    (result,), ids = node.results, [code.id(arg) for arg in node.args]
     if len(ids) == 1 and isinstance(result.type, Vector) and isinstance(node.args[0].type, Scalar):
         ids *= result.type.size
-    code.define(
-        result, code.make("CompositeConstruct", result.type, *check_length(ids, node.origin))
-    )
+    code.define(result, code.make("CompositeConstruct", result.type, *ids))
 
 
 def extract(code: Code, node: ir.Extract) -> None:

@@ -46,18 +46,18 @@ class Body(Builder):
         self.scope = Scope(None, 0)
         self.homes: dict[Variable, Scope] = {}
         """The variables of our own making, and the scope that must declare each."""
-        self._entities: dict[int, Entity] = {}
+        self.entities: dict[int, Entity] = {}
         self._births: dict[Temp, _Birth] = {}
         self._spills: dict[Temp, Variable] = {}
 
     def define(self, id: int, entity: Entity) -> None:
-        self._entities[id] = entity
+        self.entities[id] = entity
         for value in entity.path if isinstance(entity, Pointer) else [entity]:
             if isinstance(value, Temp) and value not in self._births:
                 self._births[value] = _Birth(self.scope, self.nodes, self.origin)
 
     def entity(self, id: int) -> Entity:
-        entity = self._entities.get(id) or self.declarations.entities.get(id)
+        entity = self.entities.get(id) or self.declarations.entities.get(id)
         if entity is None:
             raise self.declarations.missing(id, "a value that is defined on the way here")
         return entity

@@ -75,8 +75,7 @@ class Declarations:
 
     def spelled(self, id: int) -> str:
         definition = self.sections.spirv.context.definitions.get(id)
-        name = self.sections.name(definition) if definition else id
-        return f"`%{id if name == f'_{id}' else name}`"
+        return f"`%{(definition and self.sections.given_name(definition)) or id}`"
 
     def any_type(self, id: int) -> Type | PointerType | Filter:
         if id not in self.types:
@@ -109,13 +108,14 @@ class Declarations:
         return constant
 
     def zero(self, type: Type) -> Constant:
-        self._spend(type)
+        self.spend(type)
         return Constant.zero(type)
 
-    def _spend(self, type: Type) -> None:
-        self._slots_made += type.slots
+    def spend(self, type: Type, as_nodes: bool = False) -> None:
+        """A few words can ask for a huge value, so those that we spell out are counted."""
+        self._slots_made += type.slots * (16 if as_nodes else 1)
         is_modest = self._slots_made <= 16 * limits.PROGRAM_SLOTS
-        require(is_modest, "the module's constants and variables are too large")
+        require(is_modest, "the module's values are too large")
 
     def declare(self, instruction: Instruction) -> None:
         op, id = instruction.op, instruction.result
@@ -178,7 +178,7 @@ class Declarations:
         if isinstance(type, Array | Struct):
             self._depths[id] = 1 + max(self._depths.get(word, 0) for word in words)
             require(self._depths[id] <= limits.SOURCE_NESTING, "types are nested too deeply")
-        self._spend(type)
+        self.spend(type)
         check_value_type(type)
         return type
 
@@ -218,7 +218,7 @@ class Declarations:
 
     def _assemble(self, type: Type, members: Sequence[Constant]) -> Constant:
         check_construct(type, members)
-        self._spend(type)
+        self.spend(type)
         bits = tuple(bit for member in members for bit in member.bits)
         require(len(bits) == type.slots, f"a {type} needs {type.slots} components")
         return Constant(type, bits)
@@ -274,7 +274,7 @@ class Declarations:
 
     def _add(self, variable: Variable) -> Entity:
         require(variable.name not in self.variables, f"two variables are called `{variable.name}`")
-        self._spend(variable.type)
+        self.spend(variable.type)
         if variable.storage in (Storage.UNIFORM, Storage.INPUT):
             variable = self.facts.restore(variable)
         self.variables[variable.name] = variable

@@ -124,6 +124,7 @@ class _Reader:
             with at(instruction):
                 self.mark(instruction)
                 translate(body, instruction)
+                self.show(instruction)
         self.mark(block.terminator)
         for label in successors(block.terminator):
             for phi in self.definition.blocks[label].phis:
@@ -131,6 +132,14 @@ class _Reader:
                     self.feed(phi, block)
         with at(block.terminator):
             self.operands[block] = self.finish(block.terminator)
+
+    def show(self, instruction: Instruction) -> None:
+        """The debugger shows variables, so a value with a name is also put in one."""
+        body, id = self.body, instruction.result
+        if id and (name := self.declarations.sections.given_name(instruction)):
+            value = body.entities.get(id)
+            if isinstance(value, Temp):
+                body.declare(body.local(name, value.type), body.value(id))
 
     def phi(self, phi: Instruction) -> tuple[Variable, dict[int, int]]:
         if phi.result not in self.phis:

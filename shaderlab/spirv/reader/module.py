@@ -18,8 +18,6 @@ from shaderlab.spirv.reader.sections import Sections
 from shaderlab.spirv.reader.specialization import specialize
 from shaderlab.spirv.reader.statements import is_eval
 
-_LANGUAGES = {"GLSL": "glsl", "ESSL": "glsl", "HLSL": "hlsl"}
-
 
 def to_ir(spirv: Spirv, y_down: bool | None = None) -> Module:
     """The module's first fragment shader. `y_down` overrules what `OpSource` suggests."""
@@ -30,11 +28,10 @@ def to_ir(spirv: Spirv, y_down: bool | None = None) -> Module:
     callees: dict[int, Callee] = {}
     for id, name in _function_names(sections, _callees_first(sections, entry)).items():
         callees[id] = read_function(sections.functions[id], name, declarations, callees)
-    conventions = facts.conventions(_conventions(sections))
     module = Module(
         tuple(declarations.variables.values()),
         tuple(callee.function for callee in callees.values()),
-        conventions if y_down is None else replace(conventions, y_down=y_down),
+        _conventions(sections, facts, y_down),
     )
     verify(module)
     return module
@@ -99,12 +96,12 @@ def _function_names(sections: Sections, ids: list[int]) -> dict[int, str]:
     return {id: name for name, id in reversed(names.items())}
 
 
-def _conventions(sections: Sections) -> Conventions:
-    """Vulkan counts y from the top. GLSL is written for y from the bottom, and nothing flips."""
-    language, version = "spirv", 0
-    for source in sections.settings["Source"][:1]:
-        language = _LANGUAGES.get(grammar.name_of("SourceLanguage", source.operands[0]), language)
-        version = source.operands[1]
+def _conventions(sections: Sections, facts: Notes, y_down: bool | None) -> Conventions:
+    sources = [source.operands for source in sections.settings["Source"]]
+    language, version, *_ = sources[0] if sources else (0, 0)
+    conventions = facts.conventions(grammar.name_of("SourceLanguage", language), version)
     lower_left = grammar.value_of("ExecutionMode", "OriginLowerLeft")
     is_opengl = any(mode.operands[1] == lower_left for mode in sections.settings["ExecutionMode"])
-    return Conventions(language, version, y_down=language != "glsl" and not is_opengl)
+    if y_down is None:
+        y_down = conventions.y_down and not is_opengl
+    return replace(conventions, y_down=y_down)

@@ -87,11 +87,14 @@ class Sections:
         return True
 
     def name(self, instruction: Instruction) -> str:
+        return self.given_name(instruction) or f"_{instruction.result}"
+
+    def given_name(self, instruction: Instruction) -> str:
         """From `OpName`, or else from how the id is spelled in the text."""
         if name := self.names.get((instruction.result, None)):
             return name
         spelled = self.spirv.source and _RESULT_NAME.match(instruction.origin.span.text)
-        return spelled[1] if spelled else f"_{instruction.result}"
+        return spelled[1] if spelled else ""
 
     def has(self, id: int, decoration: str) -> bool:
         return (id, decoration) in self.decorations

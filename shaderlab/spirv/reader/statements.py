@@ -8,7 +8,7 @@ from shaderlab.ir.nodes import Storage, Temp, Value
 from shaderlab.ir.signatures import ContractError, call_types, require, result_type
 from shaderlab.ops import Access, Constant
 from shaderlab.spirv import grammar, notes
-from shaderlab.spirv.instructions import Instruction
+from shaderlab.spirv.instructions import LARGEST_WORD, Instruction
 from shaderlab.spirv.reader import arithmetic, images
 from shaderlab.spirv.reader.body import Body
 from shaderlab.spirv.reader.entities import (
@@ -22,7 +22,7 @@ from shaderlab.spirv.reader.entities import (
 )
 from shaderlab.types import VOID, Sampler, Type, Vector, member_count, member_type
 
-_ANY_COMPONENT = 0xFFFF_FFFF
+_ANY_COMPONENT = LARGEST_WORD
 _MISPLACED = {
     "Phi": "this belongs at the start of its block",
     "SelectionMerge": "this belongs just before the branch that ends its block",
@@ -89,6 +89,7 @@ def _read(body: Body, id: int) -> Entity:
         case Holder(texture=Texture() as texture):
             return texture
         case Group(type=type, members=members) if type.slots:
+            body.declarations.spend(type, as_nodes=True)
             pointers = [member for member in members if isinstance(member, Pointer)]
             return body.construct(type, *(body.load(pointer.variable) for pointer in pointers))
     pointer = body.pointer(id)
@@ -203,6 +204,7 @@ def _as_type(body: Body, value: Value, type: Type) -> Value:
 
 def _copy_logical(body: Body, instruction: Instruction) -> Value:
     type = body.declarations.value_type(instruction.type)
+    body.declarations.spend(type, as_nodes=True)
     return _as_type(body, body.value(instruction.operands[0]), type)
 
 
