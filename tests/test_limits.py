@@ -91,6 +91,13 @@ TOO_MUCH = {
         ),
         f"{limits.TYPE_SLOTS:,}",
     ),
+    "comparisons of structs that double": (
+        program(
+            "S15 a, b;" + "x += float(a == b);" * 50,
+            doubling("struct S0 { float a; };", "struct S{n} {{ S{before} a, b; }};", 15),
+        ),
+        f"{limits.INLINED_NODES:,}",
+    ),
     "variables": (
         program("".join(f"float a{n}[60000]; a{n}[int(x)] = x; x = a{n}[1];" for n in range(9))),
         f"{limits.PROGRAM_SLOTS:,}",

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from shaderlab.frontend.lexer import lex
+from shaderlab.frontend.preprocessor import preprocess
 from shaderlab.source import CompileError, Diagnostic, SourceFile, nearest
 
 LANGUAGES = ("glsl", "shadertoy", "sksl", "hlsl")
@@ -45,6 +47,15 @@ def detect_language(sources: Sequence[SourceFile]) -> str:
     if named in ("sksl", "hlsl"):
         return named
     code = "\n".join(_COMMENT.sub(" ", source.text) for source in sources)
-    if _MAIN_IMAGE.search(code) and not _VOID_MAIN.search(code):
+    if _MAIN_IMAGE.search(code) and not (_VOID_MAIN.search(code) and _keeps_main(sources)):
         return "shadertoy"
     return named or next((language for language, sign in _SIGNS if re.search(sign, code)), "glsl")
+
+
+def _keeps_main(sources: Sequence[SourceFile]) -> bool:
+    """A Shadertoy may have a `main` under an `#ifdef`, for other sites."""
+    try:
+        tokens = preprocess([lex(source) for source in sources], "shadertoy").tokens
+    except CompileError:
+        return True
+    return any(token.text == "main" for token in tokens)

@@ -92,11 +92,13 @@ def test_a_long_chain_nests_only_so_far():
         "while (x > 0.0) { discard; }",
         "do { switch (int(x)) { case 1: discard; } } while (x > 0.0);",
         "for (; ; ) { if (x == 0.0) break; for (int i = 0; i < 2; i++) discard; }",
+        "while (x > 0.0) miss();",
         "while (x > 0.0) { while (true) { discard; } continue; }",
     ],
 )
 def test_discard_ends_a_loop_that_nothing_else_would(loop):
-    assert reds(main(f"{loop} gl_FragColor = vec4(1.0);"), 2) == [1.0, 0.0]
+    before = "void kill() { discard; } void miss() { kill(); }"
+    assert reds(main(f"{loop} gl_FragColor = vec4(1.0);", before), 2) == [1.0, 0.0]
 
 
 @pytest.mark.parametrize("length", [2, 300])

@@ -243,6 +243,7 @@ def test_several_slips_are_reported_at_once():
         ("shader", "// half4 main(float2 p) : SV_Target, mainImage\nvoid main() {}", "glsl"),
         ("a.glsl", "void mainImage(out vec4 c, vec2 p) {}", "shadertoy"),
         ("shader", "void mainImage(out vec4 c, vec2 p) {} void main() {}", "glsl"),
+        ("shader", "void mainImage();\n#ifdef SANDBOX\nvoid main() {}\n#endif", "shadertoy"),
         ("shader", "vec4 main(vec2 p) { return p.x > 1 ? a : b; }", "sksl"),
         ("shader", "#version 300\nvoid main() { sk_FragColor = half4(1); }", "sksl"),
         ("shader", "float4 main() : sv_target { return 0; }", "hlsl"),

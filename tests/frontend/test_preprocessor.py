@@ -66,6 +66,7 @@ def test_expansion_agrees_with_glslang(text, tmp_path):
     [
         ("#define F(a, ...) a(__VA_ARGS__)\nF(g) F(g, 1, 2)", "hlsl", "g ( ) g ( 1 , 2 )"),
         ("#define J(a, b, c) x a##b##c\nJ(,,) J(,1,) J(p,,q)", "hlsl", "x x 1 x pq"),
+        ("#define F(a, b) a b\nF(1,\n#if 0\n2\n#else\n3\n#endif\n)", "glsl", "1 3"),
         ("#define G(x) [x]\nG()", "glsl", "[ ]"),
         ("#define A 1\n#define A 2\nA", "hlsl", "2"),
         ("#if MISSING ? 0 : true\nyes\n#endif", "glsl", "yes"),

@@ -9,7 +9,7 @@ from shaderlab.frontend.lowering.statements import Statements
 from shaderlab.ir import nodes as ir
 from shaderlab.ops import Constant
 from shaderlab.source import NOWHERE, Origin, Span
-from shaderlab.types import VOID
+from shaderlab.types import BOOL, VOID
 
 
 def lower(program: tree.Program, library: bool = False) -> ir.Module:
@@ -19,16 +19,26 @@ def lower(program: tree.Program, library: bool = False) -> ir.Module:
         functions = (*program.functions, tree.Function(start, (), tree.Block(NOWHERE, ()), NOWHERE))
     else:
         functions = program.reachable
-    lowering = Statements(_unique_names(functions))
+    return _lower_module(program, functions, flag=None)
+
+
+def _lower_module(
+    program: tree.Program, functions: Sequence[tree.Function], flag: ir.Variable | None
+) -> ir.Module:
+    lowering = Statements(_unique_names(functions), flag)
     declarators = [declarator for declarator in program.globals if not declarator.is_const]
     lowered, calls = {}, {}
     for function in functions:
         calls[function.signature] = lowering.called = set()
         prologue = declarators if function is functions[-1] else []
         lowered[function.signature] = _lower_function(lowering, function, prologue)
-    order = _callable(calls, functions[-1].signature) if library else list(lowered)
+    if lowering.wants_flag and not flag:
+        # Few shaders need it, and the `discard` that sets it is lowered before we can know.
+        return _lower_module(program, functions, ir.Variable("discarded", BOOL, ir.Storage.GLOBAL))
+    variables = [lowering.translate.variable(declarator.variable) for declarator in declarators]
+    order = lowered if functions is program.reachable else _callable(calls, functions[-1].signature)
     return ir.Module(
-        tuple(lowering.translate.variable(declarator.variable) for declarator in declarators),
+        (*variables, flag) if flag else tuple(variables),
         tuple(lowered[signature] for signature in order),
         program.conventions,
     )
@@ -40,6 +50,7 @@ def _lower_function(
     """It starts by giving their values to those of the `declarators` that are not constant."""
     builder, translate = lowering.builder, lowering.translate
     result = translate.type(function.signature.result)
+    lowering.has_discard = False
     with builder.nested() as nodes:
         for declarator in declarators:
             if declarator.value and declarator.variable.initializer is None:
@@ -51,6 +62,8 @@ def _lower_function(
         if not builder.terminated:
             values = () if result == VOID else (Constant.zero(result),)
             builder.add(ir.Return(values, (), _closing_brace(function.body.origin)))
+    if lowering.has_discard:
+        lowering.discarding.add(function.signature)
     parameters = tuple(map(translate.variable, function.parameters))
     name = lowering.names[function.signature]
     return ir.Function(name, parameters, result, ir.Region(tuple(nodes)), function.origin)

@@ -10,6 +10,7 @@ from shaderlab.ir import nodes as ir
 from shaderlab.ir.builder import Builder, index
 from shaderlab.ir.nodes import Temp, Value
 from shaderlab.ops import Constant, Op, Reach
+from shaderlab.source import CompileError, Diagnostic, limits
 from shaderlab.types import (
     BOOL,
     INT,
@@ -30,7 +31,16 @@ _LONGEST_UNROLLED_COMPARISON = 16
 
 
 class CompositeBuilder(Builder):
+    def __init__(self) -> None:
+        super().__init__()
+        self._members_taken = 0
+
     def member(self, composite: Value, *path: int) -> Value:
+        # One `==` can stand for thousands of nodes, and about half of them come through here.
+        self._members_taken += 1
+        if 2 * self._members_taken > limits.INLINED_NODES:
+            message = f"this takes the shader past {limits.INLINED_NODES:,} operations"
+            raise CompileError(Diagnostic(message, self.origin))
         if isinstance(composite, Constant):
             return functools.reduce(Constant.member, path, composite)
         return self.extract(composite, *map(index, path)) if path else composite

@@ -1,18 +1,21 @@
-"""Lowers statements. A block leaves no trace: a variable's `scope` says where it can be named."""
+"""Lowers statements. A block leaves no trace: a variable's `scope` says where it can be named.
+
+A discarded pixel runs on, so it has to be let out of any loop that may count on `discard` to end.
+Where a `Break` cannot reach that loop, `discard` sets a global flag, which the loop tests.
+"""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from shaderlab.frontend import tree
 from shaderlab.frontend.lowering.branches import Branch, Values, branch, region
-from shaderlab.frontend.lowering.composites import FALSE, TRUE
+from shaderlab.frontend.lowering.composites import TRUE
 from shaderlab.frontend.lowering.expressions import Expressions
 from shaderlab.ir import nodes as ir
-from shaderlab.ir.nodes import Storage, Value, Variable
+from shaderlab.ir.nodes import Value, Variable
 from shaderlab.source import Origin
-from shaderlab.types import BOOL
 
 
 @dataclass
@@ -23,13 +26,17 @@ class _Enclosing:
     is_open_ended: bool = False
     """It is no `for` with a test, so `discard` may be all that ends it for some pixel."""
     label: ir.Label = field(default_factory=ir.Label)
-    discarded: Variable | None = None
-    """Set by a `discard` in an inner loop, from where no `Break` can reach this one."""
+    tests_flag: bool = False
 
 
 class Statements(Expressions):
-    def __init__(self, names: Mapping[tree.Signature, str]) -> None:
+    def __init__(self, names: Mapping[tree.Signature, str], flag: Variable | None) -> None:
         super().__init__(names)
+        self.flag = flag
+        self.wants_flag = False
+        self.discarding: set[tree.Signature] = set()
+        self.has_discard = False
+        """Whether the function in hand can discard, by itself or through a call."""
         self._enclosing: list[_Enclosing] = []
         self._statement_lowerers: dict[type, Callable[[Any], None]] = {
             tree.Declare: self._declare,
@@ -110,16 +117,15 @@ class Statements(Expressions):
 
         self._enclosing.append(this)
         first, second = (region(self.builder, part, loop.origin) for part in (body, continuing))
-        if this.discarded:
-            first = self._leave_if_set(this.discarded, first, loop.origin)
+        if this.tests_flag and self.flag:
+            first = self._leave_if_set(self.flag, first, loop.origin)
         self._enclosing.pop()
         self.builder.add(ir.Loop((), (), loop.origin, this.label, first, second, loop.hint))
 
     def _leave_if_set(self, flag: Variable, body: ir.Region, origin: Origin) -> ir.Region:
-        """Declare a flag, and make the body of the innermost loop begin by testing it."""
+        """The body of the innermost loop, but beginning with a test of the flag."""
         builder = self.builder
         builder.origin, builder.relaxed = origin, False
-        builder.declare(flag, FALSE)
         with builder.nested() as guard:
             leave = functools.partial(self.run, tree.Break(flag.origin))
             branch(builder, [Branch(lambda: builder.load(flag), leave, origin)], tuple)
@@ -152,15 +158,24 @@ class Statements(Expressions):
         self.builder.add(ir.Continue((), (), statement.origin, self._loops()[-1].label))
 
     def _discard(self, statement: tree.Discard) -> None:
-        """A discarded pixel runs on, so it has to be let out of loops that count on its end."""
         origin, loops = statement.origin, self._loops()
         self.builder.add(ir.Discard((), (), origin))
-        for loop in loops[:-1]:
-            if loop.is_open_ended:
-                loop.discarded = loop.discarded or Variable("discarded", BOOL, Storage.LOCAL)
-                self.builder.add(ir.Store((TRUE,), (), origin, loop.discarded))
+        self._may_discard_within(loops[:-1])
+        if self.flag:
+            self.builder.add(ir.Store((TRUE,), (), origin, self.flag))
         if loops and loops[-1].is_open_ended:
             self.builder.add(ir.Break((), (), origin, loops[-1].label))
+
+    def _call(self, call: tree.Call) -> Value:
+        if call.function in self.discarding:
+            self._may_discard_within(self._loops())
+        return super()._call(call)
+
+    def _may_discard_within(self, loops: Sequence[_Enclosing]) -> None:
+        self.has_discard = True
+        for loop in loops:
+            if loop.is_open_ended:
+                loop.tests_flag = self.wants_flag = True
 
     def _return(self, statement: tree.Return) -> None:
         values = self._yield(statement.value) if statement.value else ()

@@ -95,9 +95,11 @@ class _Preprocessor:
             if line[0].text != "#":
                 text += line if self._is_on else ()
             elif len(line) > 1 and not (line is lines[0] and self._repeats_version(line)):
-                self._attempt(self._emit, text)
+                if self._is_on and line[1].text not in _CONDITIONALS:
+                    # Text waits until macros may change, so an `#if` can stand among arguments.
+                    self._attempt(self._emit, text)
+                    text = []
                 self._attempt(self._obey, line[1], line[2:])
-                text = []
         self._attempt(self._emit, text)
         for conditional in self._open:
             message = f"this `#{conditional.opener.text}` has no `#endif`"
@@ -245,7 +247,7 @@ class _Preprocessor:
     def _extension(self, directive: Token, rest: Sequence[Token]) -> None:
         words = [token.text for token in rest]
         behaviours = ("require", "enable", "warn", "disable")
-        is_named = len(rest) == 3 and rest[0].kind is Kind.WORD and words[0].isascii()
+        is_named = len(rest) == 3 and rest[0].kind is Kind.WORD
         if not is_named or words[1] != ":" or words[2] not in behaviours:
             hint = f"write `#extension NAME : BEHAVIOUR`, with one of {', '.join(behaviours)}"
             raise mistake("this `#extension` is not well formed", directive, hint)

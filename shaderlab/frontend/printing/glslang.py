@@ -231,7 +231,7 @@ class _Printer:
                     text = f"Function Call: {words.mangle(signature.name, signature.types)}"
                 return text, self.function_storage, node.args
         assert isinstance(node, tree.Sample)
-        operands = [self._symbol(node.texture, origin), *node.args]
+        operands: list[Item] = [self._symbol(node.texture, origin), *node.args]
         return words.lookup_name(node.lookup), self.function_storage, operands
 
 
