@@ -42,7 +42,18 @@ _HOMES = dict.fromkeys(__all__, "shader") | {
     "compare": "widgets",
     "Exercises": "exercises",
 }
-_MODULES = ("exercises", "ir", "ops", "passes", "plots", "raster", "spirv", "views", "widgets")
+_MODULES = (
+    "exercises",
+    "gallery",
+    "ir",
+    "ops",
+    "passes",
+    "plots",
+    "raster",
+    "spirv",
+    "views",
+    "widgets",
+)
 
 
 def __getattr__(name: str) -> Any:

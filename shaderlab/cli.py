@@ -73,6 +73,13 @@ def _parser() -> argparse.ArgumentParser:
     show.add_argument("--style", choices=sorted({*itertools.chain(*_STYLES.values())}))
     show.add_argument("-o", "--output", type=Path, help="a text file, or a .spv or .svg")
     show.set_defaults(run=_show)
+
+    release = commands.add_parser("release", help="make the student's version of notebooks")
+    release.add_argument("notebooks", nargs="+", type=Path, help="notebooks, or folders of them")
+    where = "the folder to write to: `student`, or with --assignment the current one"
+    release.add_argument("-o", "--output", type=Path, help=where)
+    release.add_argument("--assignment", help="write source/ASSIGNMENT for nbgrader")
+    release.set_defaults(run=_release)
     return parser
 
 
@@ -174,6 +181,13 @@ def _listing(shader: Shader, stage: str, style: str | None) -> str:
     if stage == "raster":
         return shader.raster.text(numbered=True)
     return (shader.ast if stage == "ast" else shader.spirv).text(style=style)
+
+
+def _release(options: argparse.Namespace) -> None:
+    from shaderlab.exercises.release import release
+
+    for summary in release(options.notebooks, options.output, options.assignment):
+        print(summary, flush=True)
 
 
 def _split_lab_options(argv: list[str]) -> tuple[list[str], list[str]]:

@@ -8,18 +8,20 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shaderlab import frontend
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.builder import Builder, index
 from shaderlab.ir.nodes import Alpha, Function, Module, Region, Storage, Value, Variable
 from shaderlab.ops import Constant
-from shaderlab.raster.program import Binding
+from shaderlab.raster.program import Binding, Program
 from shaderlab.shader import arguments
 from shaderlab.shader.interface import has_struct
 from shaderlab.shader.player import Player
@@ -43,7 +45,9 @@ from shaderlab.types import (
     member_type,
 )
 from shaderlab.vm import engines
-from shaderlab.vm.frame import Words
+from shaderlab.vm.frame import Frame, Words
+
+Draw = Callable[[Program, Frame, NDArray[np.float32]], None]
 
 _ROW = 1024
 _RESULT, _PART = "python.result", "python.part"
@@ -61,18 +65,26 @@ class ShaderFunction:
         self.shader, self.name = shader, name
         self._library = shader.compilation.once("library", lambda: _library(shader))
         functions, wanted = self._library.functions[:-1], re.sub(r"\s", "", str(name))
-        self._overloads = [f for f in functions if wanted in (_plain_name(f), _signature(f))]
-        if not self._overloads:
+        self.overloads = [f for f in functions if wanted in (_plain_name(f), _signature(f))]
+        if not self.overloads:
             known = dict.fromkeys(map(_signature if "(" in wanted else _plain_name, functions))
             raise arguments.unknown(f"the shader has no function called `{name}`", name, known)
 
     def __repr__(self) -> str:
-        return f"<shader function {', '.join(map(_signature, self._overloads))}>"
+        return f"<shader function {', '.join(map(_signature, self.overloads))}>"
 
     def __call__(
-        self, *args: Any, time: float = 0.0, size: tuple[int, int] = (640, 360), **options: Any
+        self,
+        *args: Any,
+        time: float = 0.0,
+        size: tuple[int, int] = (640, 360),
+        draw: Draw | None = None,
+        **options: Any,
     ) -> Any:
-        """`size` is what the shader takes for its resolution. The options are those of `Player`."""
+        """`size` is what the shader takes for its resolution. The options are those of `Player`.
+
+        `draw` takes the place of the engines, for a caller that runs programs its own way.
+        """
         function, planes = self._resolve(args)
         try:
             shape = np.broadcast_shapes(*(plane.shape for plane in planes))
@@ -84,7 +96,8 @@ class ShaderFunction:
         player = Player(self._caller(function), *size, output=_RESULT, **options)
         player.seek(time)
         types = _result_types(function)
-        words = _run(player, function, planes, shape, sum(type.slots for type in types))
+        draw = draw or partial(engines.draw, engine=player.engine, timeout=player.timeout)
+        words = _run(player, draw, function, planes, shape, sum(type.slots for type in types))
         results, transposed = [], self._library.conventions.matrices_transposed
         for type in types:
             results.append(_decoded(words[..., : type.slots], type, transposed))
@@ -94,7 +107,7 @@ class ShaderFunction:
     def _resolve(self, args: Sequence[Any]) -> tuple[Function, list[Words]]:
         """The overload that takes the most axes as its own, and the slots of the arguments."""
         fitting, errors = [], []
-        for function in self._overloads:
+        for function in self.overloads:
             try:
                 fitting.append((function, self._encode(function, args)))
             except RenderError as error:
@@ -225,7 +238,12 @@ def _decoded(words: Words, type: Type, transposed: bool) -> Any:
 
 
 def _run(
-    player: Player, function: Function, slots: list[Words], shape: tuple[int, ...], results: int
+    player: Player,
+    draw: Draw,
+    function: Function,
+    slots: list[Words],
+    shape: tuple[int, ...],
+    results: int,
 ) -> Words:
     """The slots of the results, along a last axis."""
     count = math.prod(shape)
@@ -243,7 +261,7 @@ def _run(
         given[_PART] = [np.full((1, 1), number, np.uint32)]
         inputs = tuple(_inputs(program.inputs, frame.inputs, given))
         batch = replace(frame, width=width, height=height, inputs=inputs)
-        engines.draw(program, batch, picture, player.engine, player.timeout)
+        draw(program, batch, picture)
     words = np.moveaxis(parts.view(np.uint32), 0, 2).reshape(height * width, -1)
     return words[:count, :results].reshape(*shape, results)
 
