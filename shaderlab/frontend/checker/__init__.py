@@ -8,14 +8,20 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from shaderlab.frontend import syntax
-from shaderlab.frontend.checker import call_graph, expressions, functions, statements, variables
+from shaderlab.frontend.checker import (
+    call_graph,
+    declarations,
+    expressions,
+    functions,
+    variables,
+)
 from shaderlab.frontend.checker.context import AbandonedError, Context
 from shaderlab.frontend.checker.dialect import Dialect
-from shaderlab.frontend.checker.scopes import Binding
+from shaderlab.frontend.checker.scopes import Binding, NamedType
 from shaderlab.frontend.tree import Declarator, Expression, Name, Program, Signature
 from shaderlab.ir.nodes import Variable
 from shaderlab.source import NOWHERE, CompileError, Diagnostic
-from shaderlab.types import Dimension
+from shaderlab.types import Array, Dimension, Struct, Type
 
 __all__ = ["Dialect", "check", "check_watch"]
 
@@ -52,9 +58,9 @@ def check_watch(
 
     That can name the shader's globals, and `locals`. What it calls is reachable.
     """
-    *declarations, watch = unit.declarations
+    *nodes, watch = unit.declarations
     cx = Context(dialect.for_unit(unit), unit)
-    _declare_all(cx, declarations)
+    _declare_all(cx, nodes)
     match watch:
         case syntax.Function(body=syntax.Block(statements=[syntax.Evaluate(expression=node)])):
             pass
@@ -63,21 +69,29 @@ def check_watch(
     cx.calls.pop(None, None)
     with suppress(AbandonedError), cx.scope(watch.origin):
         for variable in locals:
-            use = Name(variable.type, variable.origin, variable)
+            use = Name(_as_declared(cx, variable.type), variable.origin, variable)
             cx.scopes[-1].symbols[variable.name] = Binding(variable.origin, use)
         expression = expressions.value(cx, node)
     return _program(cx, list(cx.calls.get(None, {}))), expression
 
 
-def _declare_all(cx: Context, declarations: Sequence[syntax.Statement]) -> None:
-    for node in declarations:
+def _as_declared(cx: Context, type: Type) -> Type:
+    """A struct from an earlier check of the same text is another type, so find this check's."""
+    if isinstance(type, Array):
+        return Array(_as_declared(cx, type.element), type.length)
+    named = cx.scopes[0].symbols.get(type.name) if isinstance(type, Struct) else None
+    return named.type if isinstance(named, NamedType) and named.type.slots == type.slots else type
+
+
+def _declare_all(cx: Context, nodes: Sequence[syntax.Statement]) -> None:
+    for node in nodes:
         with suppress(AbandonedError):
             if isinstance(node, syntax.Function):
                 functions.define(cx, node)
             elif isinstance(node, syntax.Variables):
                 variables.declare(cx, node)
             elif not isinstance(node, syntax.Empty):
-                statements.DECLARATIONS[type(node)](cx, node)
+                declarations.CHECKS[type(node)](cx, node)
     call_graph.callees_first(cx, cx.functions)
 
 

@@ -1,5 +1,6 @@
 """Chooses among a function's overloads, and says why if none fits."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -115,6 +116,8 @@ def _build(cx: Context, overload: Overload, args: list[Expression], origin: Orig
     chosen = next((arg for arg in args if isinstance(arg, opaque.Selected)), None)
     if chosen is None:
         return overload.build(cx, args, origin)
+    if math.prod(map(opaque.choice_count, args)) > opaque.MOST_PARTS:
+        raise cx.error(f"a call may choose among at most {opaque.MOST_PARTS} textures", origin)
     setup = []
     for n, arg in enumerate(args):
         is_copied = not overload.storages or overload.storages[n] is Storage.IN

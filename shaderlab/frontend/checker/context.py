@@ -79,6 +79,7 @@ class Context:
         self.indices: dict[str, list[syntax.Expression]] | None = None
         """What each name is indexed with, once an array with no length has made us look."""
         self.block_names: set[str] = set()
+        self.needs_constant = False
         self.has_float_precision = Feature.DEFAULT_PRECISION in self.features
         self._slots = 0
 
@@ -118,6 +119,14 @@ class Context:
             ended = self.scopes.pop()
             if self.body:
                 self.body.expired |= ended.symbols
+
+    @contextmanager
+    def constant_needed(self, is_needed: bool = True) -> Iterator[None]:
+        before, self.needs_constant = self.needs_constant, is_needed
+        try:
+            yield
+        finally:
+            self.needs_constant = before
 
     def lookup(self, name: str) -> Symbol | None:
         for scope in reversed(self.scopes):

@@ -38,7 +38,7 @@ class Feature(enum.Enum):
     DIVISION_BY_ZERO = "division by zero"
     DYNAMIC_SAMPLER_INDEX = "way to choose a texture by an index that is not constant"
     EMPTY_LAST_CASE = "`case` at the end of a `switch` with nothing after it"
-    EMPTY_STRUCTS = "structs with no fields"
+    EMPTY_STRUCTS = "empty structs or blocks"
     FLOAT_SUFFIX = "suffix `f` on numbers"
     IMPLICIT_LENGTHS = "arrays that are as long as their uses need"
     INITIALIZER_LISTS = "initialiser lists in braces"

@@ -64,7 +64,8 @@ def each(
 
 def integer(cx: Context, node: syntax.Expression, what: str) -> int:
     """A whole number that the compiler has to know."""
-    result = value(cx, node)
+    with cx.constant_needed():
+        result = value(cx, node)
     if result.type not in INTEGERS:
         message = f"{what} must be an integer, but this is {wording.a(cx, result.type)}"
         raise cx.error(message, node.origin, hint=wording.conversion_hint(cx, result, INT))
@@ -110,7 +111,7 @@ def element_type(cx: Context, node: syntax.TypeName) -> Type:
 def _name(cx: Context, node: syntax.Name) -> Expression:
     text, symbol = node.text, cx.lookup(node.text)
     if isinstance(symbol, Binding):
-        return build.moved(symbol.value, node.origin)
+        return build.moved((cx.needs_constant and symbol.default) or symbol.value, node.origin)
     if symbol is None and text in cx.dialect.variables:
         return cx.use_predefined(text, node.origin)
     if isinstance(symbol, NamedType) or text in cx.dialect.types:
@@ -140,7 +141,7 @@ def _integer(cx: Context, node: syntax.Integer) -> Expression:
 
 
 def _float(cx: Context, node: syntax.Float) -> Expression:
-    if node.suffix == "h" and HALF in cx.dialect.types.values():
+    if node.suffix == "h" and "half" in cx.dialect.types:
         scalar = HALF
     elif node.suffix in ("", "f"):
         scalar = FLOAT

@@ -71,6 +71,10 @@ def parts(value: Expression) -> Iterator[Expression]:
         yield value
 
 
+def choice_count(value: Expression) -> int:
+    return sum(map(choice_count, value.options)) if isinstance(value, Selected) else 1
+
+
 def member(base: Expression, index: Expression, origin: Origin) -> Expression:
     """Like `build.member`, for any base."""
     if isinstance(base, Selected):

@@ -78,9 +78,8 @@ def _signature(cx: Context, name: str, parameters: Sequence[Parameter], result: 
 
 def _result(cx: Context, node: syntax.Function) -> Type:
     words = qualifiers.read(cx, node.qualifiers, Site.RESULT)
-    element = specifiers.element_type(cx, node.result)
+    element = specifiers.qualified(cx, words, node.result)
     result = specifiers.sized(cx, element, node.result.dimensions, node.result.origin)
-    qualifiers.check_precision(cx, words, result, node.result.origin)
     specifiers.check_semantic(cx, node.semantic)
     operators.whole_value(cx, result, node.result.origin)
     if opaque.is_opaque(result):
@@ -92,9 +91,8 @@ def read_parameter(cx: Context, node: syntax.Parameter) -> Parameter:
     if isinstance(node.type, syntax.StructType):
         raise cx.error("a struct cannot be defined in a list of parameters", node.type.origin)
     words = qualifiers.read(cx, node.qualifiers, Site.PARAMETER)
-    element = specifiers.element_type(cx, node.type)
+    element = specifiers.qualified(cx, words, node.type)
     type = specifiers.sized(cx, element, node.dimensions + node.type.dimensions, node.origin)
-    qualifiers.check_precision(cx, words, type, node.type.origin)
     specifiers.check_semantic(cx, node.semantic)
     if type == VOID:
         raise cx.error("a parameter cannot be `void`", node.origin)
@@ -109,8 +107,8 @@ def _defaults(cx: Context, parameters: Sequence[Parameter]) -> tuple[Expression,
     for node, type, storage, _ in parameters:
         if node.default:
             cx.require(Feature.DEFAULT_ARGUMENTS, node.default.origin, "write a second overload")
-            if storage is not Storage.IN:
-                raise cx.error(f"an `{storage.value}` parameter cannot have a default", node.origin)
+            if storage is not Storage.IN or opaque.is_opaque(type):
+                raise cx.error("an `out` parameter or a texture cannot have a default", node.origin)
             value = initial_value(cx, type, (), node.default, "the default")[1]
             defaults.append(value)
         elif defaults:

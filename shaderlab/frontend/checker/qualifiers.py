@@ -7,10 +7,10 @@ from shaderlab.frontend import syntax
 from shaderlab.frontend.checker import expressions, wording
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.dialect import Advice, Feature, Site
-from shaderlab.frontend.checker.shapes import innermost, scalar_in
+from shaderlab.frontend.checker.shapes import scalar_in, with_scalar
 from shaderlab.ir.nodes import Storage
 from shaderlab.source import Origin
-from shaderlab.types import BOOL, FLOAT, Struct, Type
+from shaderlab.types import BOOL, FLOAT, HALF, Struct, Type
 
 PRECISIONS = ("lowp", "mediump", "highp")
 
@@ -120,12 +120,16 @@ def _layout_value(cx: Context, item: syntax.LayoutItem) -> int | None:
     return number
 
 
-def check_precision(cx: Context, qualifiers: Qualifiers, type: Type, origin: Origin) -> None:
+def with_precision(cx: Context, qualifiers: Qualifiers, element: Type, origin: Origin) -> Type:
+    """In a language that has `half`, that is what a `mediump float` is."""
     given = next((word for word in PRECISIONS if word in qualifiers.words), None)
-    element = innermost(type)
-    if given and (scalar_in(element) is BOOL or isinstance(element, Struct)):
-        cx.error(f"{wording.a(cx, type)} cannot have a precision", qualifiers.words[given])
-    elif not given and not cx.has_float_precision and scalar_in(element) is FLOAT:
+    scalar = scalar_in(element)
+    if given and (scalar is BOOL or isinstance(element, Struct)):
+        cx.error(f"{wording.a(cx, element)} cannot have a precision", qualifiers.words[given])
+    elif not given and not cx.has_float_precision and scalar is FLOAT:
         cx.has_float_precision = True  # Once is enough to say so.
         message = f"{cx.dialect.title} has no {Feature.DEFAULT_PRECISION.value}"
         cx.error(message, origin, hint="add `precision highp float;` at the top")
+    elif given in ("lowp", "mediump") and scalar is FLOAT and "half" in cx.dialect.types:
+        return with_scalar(element, HALF)
+    return element

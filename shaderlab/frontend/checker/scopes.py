@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from shaderlab.frontend import syntax
 from shaderlab.frontend.checker.dialect import Overload
-from shaderlab.frontend.tree import Expression, Signature
+from shaderlab.frontend.tree import Expression, Literal, Signature
 from shaderlab.source import Origin, Span
 from shaderlab.types import Type
 
@@ -17,6 +17,9 @@ class Binding:
 
     origin: Origin
     value: Expression
+    default: Literal | None = None
+    """An HLSL global that is `const` but not `static` is a uniform. Where only a constant will do,
+    its initial value serves."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,11 @@ def element_type(cx: Context, node: syntax.TypeSpecifier) -> Type:
     return struct
 
 
+def qualified(cx: Context, words: qualifiers.Qualifiers, node: syntax.TypeSpecifier) -> Type:
+    """Likewise, and with the precision that the qualifiers give it."""
+    return qualifiers.with_precision(cx, words, element_type(cx, node), node.origin)
+
+
 def sized(cx: Context, element: Type, dimensions: syntax.Dimensions, origin: Origin) -> Type:
     """With the lengths that follow a name or type, all of which must be there."""
     return array_of(cx, element, expressions.lengths(cx, dimensions), origin)
@@ -64,8 +69,7 @@ def _fields(
     if isinstance(member.type, syntax.StructType):
         cx.require(Feature.NESTED_STRUCTS, member.type.origin, "define it beforehand")
     words = qualifiers.read(cx, member.qualifiers, site)
-    element = element_type(cx, member.type)
-    qualifiers.check_precision(cx, words, element, member.type.origin)
+    element = qualified(cx, words, member.type)
     fields = []
     for declarator in member.declarators:
         name = declarator.name

@@ -8,6 +8,7 @@ from shaderlab.frontend import syntax, tree
 from shaderlab.frontend.checker import (
     build,
     conversions,
+    declarations,
     expressions,
     opaque,
     prototypes,
@@ -226,7 +227,8 @@ def _label(
 
 
 def _label_value(cx: Context, node: syntax.Expression, type: Type) -> Literal:
-    value = expressions.value(cx, node)
+    with cx.constant_needed():
+        value = expressions.value(cx, node)
     if value.type in INTEGERS and (INT, UINT) in cx.dialect.conversions:
         value = conversions.coerce(value, type)  # The two could as well meet in the other type.
     value = conversions.convert(cx, value, type, "this `case`")
@@ -289,14 +291,6 @@ def _local_function(cx: Context, node: syntax.Function) -> None:
     prototypes.declare(cx, node)
 
 
-DECLARATIONS: dict[type, Callable[[Context, Any], None]] = {
-    syntax.Typedef: variables.declare_typedef,
-    syntax.Precision: variables.set_precision,
-    syntax.Requalify: variables.requalify,
-    syntax.InterfaceBlock: variables.declare_block,
-}
-"""Those that are checked alike inside and outside a function, and leave no statement."""
-
 _CHECKS: dict[type, Callable[[Context, Any], Statement | None]] = {
     syntax.Block: _block,
     syntax.Empty: lambda cx, node: tree.Block(node.origin, ()),
@@ -311,5 +305,5 @@ _CHECKS: dict[type, Callable[[Context, Any], Statement | None]] = {
     syntax.Jump: _jump,
     syntax.Return: _return,
     syntax.Function: _local_function,
-    **DECLARATIONS,
+    **declarations.CHECKS,
 }

@@ -158,7 +158,15 @@ class Glsl(Dialect):
             for word in qualifiers.words.keys() & {"invariant", *_INTERPOLATIONS}:
                 cx.error(f"only an input or output can be `{word}`", qualifiers.words[word])
         elif self.version:
-            _review_input(cx, variable, qualifiers)
+            _review_input(cx, variable, qualifiers, self.version)
+        if packing := qualifiers.layout.keys() & {"shared", "packed", "std140", "std430"}:
+            cx.error(f"`{min(packing)}` is a layout for a whole block", variable.origin)
+        if (
+            self.version == ES_300
+            and "location" in qualifiers.layout
+            and variable.storage is not Storage.OUTPUT
+        ):
+            cx.error(f"in {self.title}, only an output can have a location", variable.origin)
 
     def entry_point(self, cx: Context) -> Signature:
         name = cx.entry or "main"
@@ -189,7 +197,11 @@ def _is_separate_uniform(node: syntax.Statement) -> bool:
     return False
 
 
-def _review_input(cx: Context, variable: Variable, qualifiers: Qualifiers) -> None:
+def _review_input(
+    cx: Context, variable: Variable, qualifiers: Qualifiers, version: Version
+) -> None:
+    if version.is_new_es and "invariant" in qualifiers:
+        cx.error(f"in {version}, an input cannot be `invariant`", qualifiers.words["invariant"])
     scalar = scalar_in(innermost(variable.type))
     if scalar is BOOL:
         cx.error(f"an input cannot be {wording.a(cx, variable.type)}", variable.origin)

@@ -125,6 +125,7 @@ _RESERVED = {
 }
 _UNREAD_TEXTURES = [
     *(f"image{kind}" for kind in ("1D", "2D", "3D", "Cube", "Buffer", "1DArray", "2DArray")),
+    *(f"image{kind}" for kind in ("2DRect", "2DMS", "2DMSArray", "CubeArray")),
     *(f"sampler{kind}" for kind in ("1D", "1DArray", "2DRect", "Buffer", "2DMS", "2DMSArray")),
 ]
 

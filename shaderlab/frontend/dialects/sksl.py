@@ -184,7 +184,7 @@ class Sksl(Dialect):
         return sksl_rules.without_overshoot(loop)
 
     def review_unit(self, cx: Context) -> None:
-        sksl_syntax.review(cx)
+        sksl_syntax.review(cx, is_effect=self.level < Level.FRAGMENT)
 
     def review_global(self, cx: Context, variable: Variable, qualifiers: Qualifiers) -> None:
         element, is_uniform = innermost(variable.type), variable.storage is Storage.UNIFORM

@@ -15,7 +15,9 @@ Fault = tuple[str, Origin, str | None]
 """What SkSL does not allow, where, and a hint."""
 
 
-def review(cx: Context) -> None:
+def review(cx: Context, is_effect: bool) -> None:
+    if is_effect and cx.unit.extensions:
+        cx.error("a runtime effect cannot have an `#extension`", cx.unit.origin, hint="remove it")
     for declaration in cx.unit.declarations:
         faults = [fault for node in walk_syntax(declaration) for fault in _faults(node)]
         if isinstance(declaration, syntax.Empty):

@@ -1,0 +1,156 @@
+import random
+import re
+
+import pytest
+
+from tests.support.checking import mistakes, only_mistake
+
+TOP = """
+struct Ray { vec3 origin; vec3 direction; };
+const float LIMIT = 2.0;
+float circle(vec2 p, float radius) { return length(p) - radius; }
+void halve(inout float x) { x /= 2.0; }
+"""
+
+
+def toy(body, bottom=""):
+    return f"{TOP}void mainImage(out vec4 color, vec2 p) {{\n{body}\n}}\n{bottom}"
+
+
+@pytest.mark.parametrize(
+    ("body", "underlined", "said"),
+    [
+        ("float x = 1;", "1", "write `1.0`"),
+        ("p = p * 2;", "p * 2", "write `2.0`"),
+        ("int i = 0; p += i;", "p += i", "`float(i)`"),
+        ("float3 c;", "float3", "in GLSL it is `vec3`"),
+        ("p = frac(p);", "frac", "use `fract`"),
+        ("p = normalise(p);", "normalise", "did you mean `normalize`?"),
+        ("p *= itime;", "itime", "did you mean `iTime`?"),
+        ("p *= iGlobalTime;", "iGlobalTime", "`iTime`"),
+        ("p *= PI;", "PI", "const float PI"),
+        ("Ray r; r.orign;", "orign", "did you mean `origin`?"),
+        ("Ray r = Ray(vec3(0));", "Ray(vec3(0))", "`origin` and `direction`"),
+        ("p /= iResolution;", "p /= iResolution", "`.xy`"),
+        ("color = vec3(1);", "vec3(1)", "vec4(vec3(1), 1.0)"),
+        ("color = vec4(p, p, 1);", "vec4(p, p, 1)", "2 + 2 + 1 = 5"),
+        ("p.z;", "z", "has `x` and `y`"),
+        ("p.xg;", "xg", "two sets"),
+        ("p[2];", "2", "from 0 to 1"),
+        ("p.xx = p;", "p.xx", "twice"),
+        ("p %= 2.0;", "p %= 2.0", "mod(x, y)"),
+        ("p.x ^ 2.0;", "p.x ^ 2.0", "pow(x, y)"),
+        ("if (p.x = 0.0) {}", "p.x = 0.0", "write `==`"),
+        ("if (p < p) {}", "p < p", "lessThan"),
+        ("if (0.0 < p.x < 1.0) {}", "0.0 < p.x < 1.0", "do not chain"),
+        ("circle(p);", "circle(p)", "takes 2 arguments, not 1"),
+        ("circle(p, 1);", "1", "argument 2 of `circle`"),
+        ("halve(1.0);", "1.0", "let `halve` write to"),
+        ("LIMIT = 3.0;", "LIMIT", "a constant"),
+        ("iTime++;", "iTime", "a uniform"),
+        ("float a[int(p.x)];", "int(p.x)", "at compile time"),
+        ("{ float d; } p *= d;", "d", "end of its block"),
+        ("float d; float d;", "d", "already declared"),
+        ("float length = 1.0; length(p);", "length", "hides the built-in"),
+        ("later();", "later", "before it is declared"),
+        ("float x = (float)1;", "(float)1", "write `float(1)`"),
+        ("break;", "break;", "write `return`"),
+        ("return 1.0;", "1.0", "is `void`"),
+        ("switch (1) { case 1: case 1: break; }", "case 1:", "already has a `case 1`"),
+    ],
+)
+def test_a_slip_is_underlined_and_explained(body, underlined, said):
+    mistake = only_mistake(toy(body, "void later() {}"))
+    assert mistake.origin.span.text == underlined
+    assert said in str(mistake)
+
+
+def test_a_failed_overload_lists_the_closest_candidates_first():
+    mistake = only_mistake(toy("mix(color.rgb, color, 0.5);"))
+    assert mistake.message == "no version of `mix` takes `(vec3, vec4, float)`"
+    assert mistake.notes[0].message == "there is `mix(vec3, vec3, float)`"
+    assert mistake.hint == "in argument 2, pick the components that you want, as with `.xyz`"
+
+
+def test_several_mistakes_are_found_in_one_run_in_order():
+    found = mistakes(toy("float x = 1;\nif (x) nope();\ncolor = vec4(a, b);", "float f() {}"))
+    assert [mistake.line for mistake in found] == [7, 8, 8, 9, 9, 11]
+
+
+@pytest.mark.parametrize(
+    ("body", "bottom"),
+    [
+        ("float3 c = vec3(1); c *= 2.0; color = vec4(c, 1);", ""),
+        ("float x = 1; x *= 2.0; p *= x;", ""),
+        ("const int N = 2.0; float a[N]; a[0] = 1.0;", ""),
+        ("", "struct S { flaot x; }; float f(S s) { return s.x; } float g() { return f(S(1.0)); }"),
+        ("", "vec5 f() { return vec5(1); } void g() { f().x; }"),
+    ],
+)
+def test_a_mistake_has_no_echoes(body, bottom):
+    assert len(mistakes(toy(body, bottom))) == 1
+
+
+def test_recursion_shows_the_cycle():
+    source = "void c();\nvoid a() { c(); }\nvoid b() { a(); }\nvoid c() { b(); }\nvoid main() {}"
+    mistake = only_mistake(source)
+    assert "a -> c -> b -> a" in mistake.message
+    assert [note.span.line for note in mistake.notes] == [2, 4]
+    assert mistake.line == 3
+
+
+def test_only_a_function_that_can_run_needs_a_body():
+    assert not mistakes("void f(); void g() { f(); } void main() {}")
+    assert "never defined" in only_mistake("void f(); void main() { f(); }").message
+
+
+def test_a_tie_between_overloads_is_an_error():
+    source = "void f(int a, float b) {} void f(float a, int b) {} void main() { f(1, 1); }"
+    assert len(only_mistake(source).notes) == 2
+
+
+SEEDS = {
+    "glsl": """
+        uniform sampler2D maps[2]; uniform int k; struct S { vec2 v; float a[2]; };
+        S make(inout mat2 m, const float x) { m *= m; return S(m[k].yx, float[](x, 2)); }
+        void main() {
+            mat2 m = mat2(1); S s = make(m, 0.5); ivec2 n = ivec2(k) << 1u;
+            for (int i = 0; i < 2; i++) switch (n.x) { case 0: continue; default: s.a[i]++; }
+            gl_FragColor = k > 0 && s == s ? texture(maps[k], s.v) : vec4(max(s.v, 0), n);
+        }""",
+    "hlsl": """
+        Texture2D<float2> t; SamplerState s; struct In { float4 p : SV_Position; int2 n : N; };
+        float f(float2x2 m, out int k, float x = 1) { k = x; m._m00_m11 += 1; return m[1].x; }
+        float4 main(In i) : SV_Target {
+            int k; float a[] = {i.n, f((float2x2)i.p, k)}; In z = (In)0; clip(a[k] % 2);
+            return any(i.n > 1) ? t.Sample(s, i.p).xyxy : mul(z.p, (float4x4)a[0]);
+        }""",
+    "sksl": """
+        uniform shader image; layout(color) uniform half4 tint; const int N = 3;
+        half f(inout half3 c) { if (c.r > 0) return 1; else { c = c.bg1; return 0; } }
+        half4 main(float2 p) {
+            half3 c = image.eval(p).rgb; float a[N];
+            for (int i = 0; i != N; i += 1) a[i] = f(c) * float(i);
+            return unpremul(tint) + saturate(a[1]).xxx0;
+        }""",
+}
+
+
+@pytest.mark.parametrize("language", SEEDS)
+def test_a_garbled_shader_is_refused_or_gives_sound_ir(language):
+    """`mistakes` lets any other exception through, and verifies the IR of what it accepts."""
+    assert not mistakes(SEEDS[language], language)
+    rng = random.Random(language)
+    pieces = re.findall(
+        r"[\w.]+|[-+*/%=<>!&|]+|\s+|.", SEEDS[language].replace(".", " . ").replace("0 . 5", "0.5")
+    )
+    kinds = [
+        [n for n, x in enumerate(pieces) if re.fullmatch(kind, x)]
+        for kind in (r"\w+", r"[-+*/%=<>!&|]+")
+    ]
+    refused = 0
+    for _ in range(400):
+        garbled, places = list(pieces), rng.choices(kinds, (4, 1))[0]
+        garbled[rng.choice(places)] = pieces[rng.choice(places)]
+        refused += bool(mistakes("".join(garbled), language))
+    assert 200 < refused < 400

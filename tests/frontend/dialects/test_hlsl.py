@@ -1,0 +1,311 @@
+import numpy as np
+import pytest
+
+import shaderlab
+from shaderlab.ir.nodes import Builtin, Storage
+from tests.support.checking import only_mistake, picture, pixel, program
+from tests.support.tools import (
+    glslang,
+    mesa_draw_spirv,
+    needs_glslang,
+    needs_mesa,
+    needs_spirv_cross,
+    needs_spirv_tools,
+)
+
+
+def shader(body, top=""):
+    """`one` is 1, but not a constant."""
+    head = "float4 main(float4 position : SV_Position) : SV_Target"
+    return f"{top}\n{head} {{ float one = position.x * 2; {body} }}"
+
+
+STRUCTS = "struct Inner { int n; float2 v; }; struct Outer { Inner inner; float last; };"
+
+# What Microsoft's documentation says, where glslang does the same.
+AGREED = {
+    "splat": ("float4 v = one; return v + 1;", [2, 2, 2, 2]),
+    "truncation": (
+        "float2 v = float4(1, 2, 3, 4) * one; float x = v; return float4(v, x, 0);",
+        [1, 2, 1, 0],
+    ),
+    "mixed sizes": ("return (float3(1, 2, 3) * one + float2(10, 20)).xyxy;", [11, 22, 11, 22]),
+    "scalar swizzle": ("return float4(one.xx, 2.0.rr);", [1, 1, 2, 2]),
+    "casts": ("return float4((int)(2.7 * one), (bool)one + 1, (float2)(one * 3));", [2, 2, 3, 3]),
+    "comparisons": ("return float4(1, 2, 3, 4) > one * 2;", [0, 0, 1, 1]),
+    "not": ("return !int4(0, one, 0, 5);", [1, 0, 1, 0]),
+    "numbers as conditions": (
+        "int n = 3 * one, k = 0; while (n--) k++; return one ? k : 0;",
+        [3] * 4,
+    ),
+    "rows": ("float2x3 m = {1, 2, 3, 4, 5, 6 * one}; return float4(m[1], m[0][2]);", [4, 5, 6, 3]),
+    "matrix times vector": (
+        "return mul(float2x3(1, 2, 3, 4, 5, 6), float3(1, 0, one)).xyxy;",
+        [4, 10, 4, 10],
+    ),
+    "vector times matrix": (
+        "return mul(float2(1, one), float2x3(1, 2, 3, 4, 5, 6)).xyzz;",
+        [5, 7, 9, 9],
+    ),
+    "matrix times matrix": (
+        "float2x2 m = mul(float2x2(1, 2, 3, 4), float2x2(0, one, 1, 0)); "
+        "return float4(m[0], m[1]);",
+        [2, 1, 4, 3],
+    ),
+    "mul cuts a matrix short": (
+        "float4x4 m = {1, 0, 0, 2, 0, 1, 0, 0, 0, 0, 1, 0, 9, 9, 9, 9}; "
+        "return mul(float3(one, 2, 3), m);",
+        [1, 2, 3, 2],
+    ),
+    "matrix cast": (
+        "float3x3 m = {1, 2, 3, 4, 5 * one, 6, 7, 8, 9}; float2x2 n = (float2x2)m; "
+        "return float4(n[0], n[1]);",
+        [1, 2, 4, 5],
+    ),
+    "zeroed struct": (
+        "Outer o = (Outer)0; o.last = one; return float4(o.inner.n, o.inner.v, o.last);",
+        [0, 0, 0, 1],
+    ),
+    "intrinsics": (
+        "return float4(saturate(one * 3), lerp(2, 4, one / 2), frac(-0.25 * one), rsqrt(4 * one));",
+        [1, 3, 0.75, 0.5],
+    ),
+    "formulas": (
+        "return float4(rcp(4 * one), log10(100 * one), mad(one, 2, 3), atan2(0, one));",
+        [0.25, 2, 5, 0],
+    ),
+    "sincos": (
+        "float s, c; sincos(0 * one, s, c); "
+        "return float4(s, c, any(float2(0, c)), all(float2(0, c)));",
+        [0, 1, 1, 0],
+    ),
+    "bits": (
+        "uint n = 12 * one; "
+        "return float4(countbits(n), firstbithigh(n), firstbitlow(n), asfloat(asuint(one)));",
+        [2, 3, 2, 1],
+    ),
+    "default arguments": (
+        "return float4(sum(one), sum(one, 10), sum(one, 10, 100), 0);",
+        [6, 14, 111, 0],
+    ),
+}
+DOCUMENTED = {
+    "members": (
+        "float2x2 m = {1, 2, 3, 4 * one}; return float4(m._m10, m._12, m._m00_m11);",
+        [3, 2, 1, 4],
+    ),
+    "star is componentwise": (
+        "float2x2 m = float2x2(1, 2, 3, 4 * one); m = m * m; return float4(m[0], m[1]);",
+        [1, 4, 9, 16],
+    ),
+    "templates": (
+        "vector<int, 2> v = 2.5 * one; matrix<float, 2, 2> m = {v, 3, 4}; "
+        "return float4(m[0], m[1]);",
+        [2, 2, 3, 4],
+    ),
+    "fmod and % follow the dividend": (
+        "return float4(fmod(-3.5 * one, 2), -3.5 * one % 2, -7 % (int)(4 * one), 0);",
+        [-1.5, -1.5, -3, 0],
+    ),
+    "sign is an int": ("return sign(5 * one) / 2;", [0] * 4),
+    "compound assignment converts back": (
+        "int n = 5; n *= 0.5 * one; bool b = false; b += 2; return float4(n, b, 0, 0);",
+        [2, 1, 0, 0],
+    ),
+    "lists only count scalars": (
+        "Outer o = {float2(1.5, 2) * one, {3, 4}}; return float4(o.inner.n, o.inner.v, o.last);",
+        [1, 2, 3, 4],
+    ),
+    "a list gives the length": (
+        "float2 a[] = {one, 2, 3, 4}; return float4(a[1], a[0]);",
+        [3, 4, 1, 2],
+    ),
+    "an item runs once": (
+        "int n = 0; float a[2] = {(++n * one).xx}; return float4(a[0], a[1], n, 0);",
+        [1, 1, 1, 0],
+    ),
+    "struct casts": ("Outer o = (Outer)(2.5 * one); return (float4)o;", [2, 2.5, 2.5, 2.5]),
+    "writing across rows": (
+        "float2x2 m = 0; m._m00_m11 = float2(one, 2); m._21_12 += 5; return (float4)m;",
+        [1, 5, 5, 2],
+    ),
+    "integer matrices": (
+        "int2x2 m = {1, 2, 3, 4 * one}; m = transpose(m % 3); "
+        "return float4(m[0], all(m), any(m > 1));",
+        [1, 0, 0, 1],
+    ),
+    "intrinsics on matrices": (
+        "return (float4)max(abs(float2x2(-1, 2, -3, 4) * one), 2);",
+        [2, 2, 3, 4],
+    ),
+    "and, or, select": (
+        "bool2 b = bool2(one, 0); return float4(select(b, 7, 8), and(b, true).y, or(b, true).y);",
+        [7, 8, 0, 1],
+    ),
+    "short circuit": (
+        "int n = 0; bool b = one < 0 && n++ > 0; return one > 0 ? n : n++ + 9;",
+        [0] * 4,
+    ),
+    "out arguments convert": (
+        "int whole; float part = modf(2.5 * one, whole); "
+        "return float4(whole, part, ldexp(3, one), 0);",
+        [2, 0.5, 6, 0],
+    ),
+    "static locals last": ("tick(); tick(); return tick();", [3] * 4),
+    "lit": ("return lit(0.5 * one, 0.5, 2);", [1, 0.5, 0.25, 1]),
+    "halves as bits": (
+        "return float4(f16tof32(f32tof16(float2(1.5, -2) * one)), dot(int2(7, 1), int2(one, "
+        "0)) / 2, isfinite(one));",
+        [1.5, -2, 3, 1],
+    ),
+    "clip": ("clip(float2(1, -one)); return 1;", [0] * 4),
+    "typedef": (
+        "typedef float2 Pair[2]; Pair p = {1, 2, 3, 4 * one}; return (float4)p;",
+        [1, 2, 3, 4],
+    ),
+}
+TOP = f"""{STRUCTS}
+    float sum(float a, float b = 2, float c = 3) {{ return a + b + c; }}
+    int tick() {{ static int count = 0; return ++count; }}"""
+
+
+@pytest.mark.parametrize("name", AGREED | DOCUMENTED)
+def test_meaning(name):
+    body, expected = (AGREED | DOCUMENTED)[name]
+    assert pixel(shader(body, TOP)) == pytest.approx(expected, abs=1e-5)
+
+
+@needs_glslang
+@needs_spirv_tools
+@needs_spirv_cross
+@needs_mesa
+@pytest.mark.parametrize("name", AGREED)
+def test_glslang_agrees(name):
+    body, expected = AGREED[name]
+    binary = glslang(shader(body, TOP), "-D", "-e", "main")
+    assert mesa_draw_spirv(binary, 1, 1)[0, 0].tolist() == pytest.approx(expected, abs=1e-3)
+
+
+EFFECT = """
+    cbuffer Settings : register(b0) { float2x3 transform; float gain = 2; };
+    static const float HALF = 0.5;
+    struct Varyings { float4 position : SV_Position; float2 uv : TEXCOORD0;
+    bool front : SV_IsFrontFace; };
+    struct Targets { float4 extra : SV_Target1; float4 color : SV_Target0;
+    float depth : SV_Depth; };
+    Varyings VS(float4 position : POSITION) { Varyings v = (Varyings)0; v.position = position;
+    return v; }
+    Targets PS(Varyings input, uniform float bias = 10) {
+        Targets output = (Targets)9;
+        output.color = float4(input.position.y + bias, input.uv.x * gain, transform[0][2],
+        input.position.w);
+        return output;
+    }"""
+
+
+def test_structs_are_taken_apart_by_their_semantics():
+    variables = {one.variable.name: one.variable for one in program(EFFECT).globals}
+    assert variables["position"].builtin is Builtin.FRAG_COORD
+    assert (variables["uv"].storage, variables["uv"].semantic) == (Storage.INPUT, "TEXCOORD0")
+    assert variables["@entryPointOutput.extra"].location == 1
+    assert variables["@entryPointOutput.depth"].builtin is Builtin.FRAG_DEPTH
+
+
+def test_the_pixel_shader_is_found_and_drawn_from_the_top():
+    transform = np.array([[1, 2, 3], [4, 5, 6]])
+    drawn = picture(
+        EFFECT, size=(1, 2), uniforms={"transform": transform}, inputs={"uv": (0.25, 0)}
+    )
+    assert drawn[:, 0].tolist() == [[10.5, 0.5, 3, 1], [11.5, 0.5, 3, 1]]
+
+
+def test_a_const_global_is_a_uniform_whose_default_serves_as_a_constant():
+    source = shader(
+        "float a[N] = {N, M}; return float4(a[0], a[1], 0, 0);", "const int N = 2, M = N + 1;"
+    )
+    assert pixel(source) == [2, 3, 0, 0]
+    assert pixel(source, uniforms={"N": 7}) == [7, 3, 0, 0]
+
+
+def test_out_parameters_are_outputs():
+    source = "void main(in float2 at : VPOS, out half4 color : COLOR) { color = at.xyxy; }"
+    assert pixel(source, "hlsl") == [0.5] * 4
+
+
+def test_the_entry_point_can_be_chosen():
+    source = "float4 red() : SV_Target { return 1; } float4 dim() : SV_Target { return 0.25; }"
+    assert "`red` or `dim`" in only_mistake(source).message
+    assert pixel(source, entry="dim") == [0.25] * 4
+    assert (
+        "vertex shader" in only_mistake(EFFECT.replace("POSITION", "TEXCOORD1"), entry="VS").message
+    )
+
+
+TEXTURES = """
+    Texture2D image : register(t0); Texture2D<float> heights; SamplerState state; sampler old;
+    float4 read(Texture2D t, SamplerState s, float2 uv) { return t.Sample(s, uv); }"""
+TEXELS = np.arange(16, dtype=np.float32).reshape(2, 2, 4)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return read(image, state, float2(0.75, 0.25));", TEXELS[0, 1]),
+        ("return image.SampleLevel(old, 0.25, 0, int2(0, 1));", TEXELS[1, 0]),
+        (
+            "return image.SampleGrad(state, 0.75, 0, 0) + image.SampleBias(state, 0.25, 0);",
+            TEXELS[1, 1] + TEXELS[0, 0],
+        ),
+        ("return image.Load(int3(one, 0, 0)) + image[uint2(0, 1)];", TEXELS[0, 1] + TEXELS[1, 0]),
+        ("return image.GatherGreen(state, 0.5);", [9, 13, 5, 1]),
+        ("return heights.Sample(state, 0.75);", [12] * 4),
+        (
+            "Texture2D alias = image; uint w; float h; alias.GetDimensions(w, h); return w + h;",
+            [4] * 4,
+        ),
+        (
+            "return tex2D(old, 0.25) + tex2Dlod(old, float4(0.75, 0.75, 0, 0));",
+            TEXELS[0, 0] + TEXELS[1, 1],
+        ),
+        ("return tex2Dproj(old, float4(1.5, 0.5, 0, 2));", TEXELS[0, 1]),
+    ],
+)
+def test_textures(body, expected):
+    textures = dict.fromkeys(
+        ("image", "heights", "old"), shaderlab.Texture(TEXELS, filter="nearest")
+    )
+    assert pixel(shader(body, TEXTURES), textures=textures) == list(expected)
+
+
+@pytest.mark.parametrize(
+    ("body", "top", "said"),
+    [
+        ("vec3 c; return 0;", "", "use `float3`"),
+        ("return mix(0, 1, one);", "", "use `lerp`"),
+        ("return position > 0 && position < 1;", "", "and(a, b)"),
+        ("return position > 0 ? 1 : 0;", "", "select(test, a, b)"),
+        ("float4x4 m; return m * position;", "", "mul(a, b)"),
+        ("gain = 2; return 0;", "float gain;", "`static`"),
+        ("float a[N]; return 0;", "int N = 2;", "`static const`"),
+        ("return position.xyz;", "", "float4(position.xyz, 1.0)"),
+        ("return float4(position.xy, position.xyz);", "", "2 + 3 = 5"),
+        ("Inner i = Inner(1, 2); return 0;", STRUCTS, "in braces"),
+        ("double d; return 0;", "", "double-precision"),
+        ("return 0;", "RWTexture2D<float4> target;", "writable"),
+    ],
+)
+def test_slips_are_explained(body, top, said):
+    assert said in str(only_mistake(shader(body, top)))
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("float4 main(float2 uv) : SV_Target { return 0; }", "`uv` needs a semantic"),
+        ("float4 main() { return 0; }", "SV_Target"),
+        ("float4 main(float4 p : SV_Positon) : SV_Target { return p; }", "`SV_Position`?"),
+        ("float helper() { return 0; }", "no function `main`"),
+    ],
+)
+def test_the_entry_point_needs_its_semantics(source, said):
+    assert said in str(only_mistake(source, "hlsl"))
