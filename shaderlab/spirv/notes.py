@@ -82,7 +82,7 @@ class Notes:
         return " ".join(self._facts.get((key, subject), ()))
 
     def conventions(self, source: str, version: int) -> Conventions:
-        """Vulkan counts y from the top. GLSL is written for y from the bottom, and nothing flips."""
+        """Vulkan counts y from the top, but GLSL is written for y from the bottom."""
         stated = _LANGUAGES.get(source, "spirv")
         language = self._get("language") or stated
         alpha = {alpha.value: alpha for alpha in Alpha}.get(self._get("alpha"), Alpha.STRAIGHT)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from shaderlab.frontend.printing.glslang_words import mangle
 from shaderlab.ir.nodes import Builtin, Function, Module, Storage, Temp, Variable
 from shaderlab.source import NOWHERE
 from shaderlab.spirv import grammar, notes
@@ -15,7 +16,7 @@ from shaderlab.spirv.emitter.interface import Interface, Place
 from shaderlab.spirv.emitter.zeroing import read_before_written
 from shaderlab.spirv.instructions import LARGEST_WORD, Header, Instruction, pack_string
 from shaderlab.spirv.listing import Spirv
-from shaderlab.types import BOOL, VOID, Array, Matrix, Sampler, Scalar, Type, Vector
+from shaderlab.types import BOOL, VOID, Sampler
 
 
 def emit(module: Module) -> Spirv:
@@ -66,8 +67,7 @@ def _function(shared: Shared, function: Function) -> list[Instruction]:
         else declarations.pointer("Function", declarations.type(parameter.type))
         for parameter in function.parameters
     ]
-    signature = "".join(f"{_mangled(parameter.type)};" for parameter in function.parameters)
-    name = f"{function.name.partition('(')[0]}({signature}"
+    name = mangle(function.name.partition("(")[0], [each.type for each in function.parameters])
     pointers = code.open_function(shared.functions[function.name][0], name, function.result, *types)
     for parameter, pointer in zip(function.parameters, pointers, strict=True):
         code.origin = parameter.origin
@@ -82,20 +82,6 @@ def _finish(code: Code, function: Function) -> list[Instruction]:
     Control(code).run(function.body.nodes, None)
     code.origin = function.origin
     return code.close_function()
-
-
-def _mangled(type: Type) -> str:
-    """A type as glslang spells it in the name of a function: `vf3` for a vector of three floats."""
-    match type:
-        case Scalar():
-            return f"{type.value[0]}1"
-        case Vector():
-            return f"v{type.scalar.value[0]}{type.size}"
-        case Matrix():
-            return f"mf{type.columns}{type.rows}"
-        case Array():
-            return f"{_mangled(type.element)}[{type.length}]"
-    return str(type)
 
 
 def _helpers(shared: Shared) -> Iterator[Instruction]:
