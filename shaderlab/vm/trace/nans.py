@@ -10,9 +10,9 @@ import numpy as np
 from shaderlab.ops.lanes import Lane
 from shaderlab.ops.numpy_backend import NUMPY
 from shaderlab.raster import program as raster
-from shaderlab.raster.program import Instruction, Slots, Space
+from shaderlab.raster.program import Instruction, Space
 from shaderlab.source import RenderError
-from shaderlab.types import FLOAT, slot_scalars
+from shaderlab.types import FLOAT
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.trace.bitmaps import Mask
 from shaderlab.vm.trace.findings import Finding, undefined_lanes
@@ -90,18 +90,11 @@ def new_floats(op: Instruction, machine: Interpreter, scopes: Scopes) -> list[La
         return [lane for lane in machine.read(op.to) if lane.scalar is FLOAT]
     if isinstance(op, raster.Copy) and op.source.space in (Space.UNIFORM, Space.INPUT):
         sources = (op.source.part(n) for n in range(op.source.size))
-        return [machine.read(slot, FLOAT)[0] for slot in sources if _is_float(slot, scopes)]
+        return [machine.read(slot, FLOAT)[0] for slot in sources if scopes.scalar_in(slot) is FLOAT]
     if isinstance(op, raster.Copy) and op.source.space is Space.IMMUTABLE:
         constants = machine.program.immutables[op.source.start : op.source.end]
         return [NUMPY.constant(FLOAT, bits) for bits in constants if bits & ~_SIGN in _NOT_FINITE]
     return []
-
-
-def _is_float(slot: Slots, scopes: Scopes) -> bool:
-    found = scopes.holding(slot)
-    return bool(
-        found and slot_scalars(found.variable.type)[slot.start - found.slots.start] is FLOAT
-    )
 
 
 def find_nans(replay: Replay, lines: Lines, scopes: Scopes, is_bad: Test) -> Nans:
@@ -137,14 +130,9 @@ def explain(op: Instruction, birth: Birth, lines: Lines, scopes: Scopes) -> str:
     match op:
         case raster.Apply():
             operands = birth.before.operands(op)
-            cause: str | None
-            if (
-                op.op.undefined
-                and np.broadcast_to(undefined_lanes(op, operands), birth.lanes.shape)[lane]
-            ):
+            cause = _cause(op.op.name, list(map(numbers, operands)), bool(is_nan))
+            if op.op.undefined and (undefined_lanes(op, operands) & birth.lanes)[lane]:
                 cause = op.op.undefined.reason
-            else:
-                cause = _cause(op.op.name, [numbers(operand) for operand in operands], bool(is_nan))
             return f"{code}{where} makes {result}" + (f", as {cause}" if cause else "")
         case raster.Sample():
             return f"{code}{where} reads {result} from a texture"
@@ -157,12 +145,10 @@ def _cause(name: str, operands: list[list[float]], is_nan: bool) -> str | None:
     given = [number for operand in operands for number in operand]
     if np.isnan(given).any():
         return "one of its operands is a NaN"
-    if name in ("div", "mod") and 0 in operands[1]:
-        return "it divides zero by zero" if is_nan and name == "div" else "it divides by zero"
+    if name == "div" and 0 in operands[1]:
+        return "it divides zero by zero" if is_nan else "it divides by zero"
     if name == "normalize" and not any(given):
         return "the vector's length is zero"
-    if name == "smoothstep" and is_nan and np.isfinite(given).all():
-        return "its two edges are equal"
     if np.isinf(given).any():
         return "one of its operands is infinite"
     return None if is_nan else "the result is too large for a float"

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from shaderlab.ir.nodes import Storage, Variable
-from shaderlab.raster.program import Binding, Program, Slots
+from shaderlab.ir.nodes import Builtin, Storage, Variable
+from shaderlab.raster.program import DEVICE, Binding, Program, Slots
 from shaderlab.source import CallSite, Origin, SourceFile, Span
+from shaderlab.types import VEC4, Scalar, slot_scalars
 
 Scope = dict[str, Binding]
 """By name. What is global comes first, and then the locals in the order of the source."""
@@ -26,12 +28,19 @@ def _has_name(variable: Variable, sources: Sequence[SourceFile]) -> bool:
     return is_known and bool(IDENTIFIER.fullmatch(variable.name))
 
 
+def _whole(binding: Binding) -> Binding:
+    """A program saves only as much of the pixel's position as it reads."""
+    if binding.variable.builtin is Builtin.FRAG_COORD:
+        return Binding(replace(binding.variable, type=VEC4), DEVICE)
+    return binding
+
+
 class Scopes:
     def __init__(self, program: Program, sources: Sequence[SourceFile]) -> None:
         self._bindings = [*program.uniforms, *program.inputs, *program.variables]
         self._holders: dict[Slots, list[Binding]] = {}
         named = [found for found in self._bindings if _has_name(found.variable, sources)]
-        self.globals: Scope = {b.variable.name: b for b in named if not is_local(b)}
+        self.globals: Scope = {b.variable.name: _whole(b) for b in named if not is_local(b)}
         self._locals: dict[tuple[CallSite, ...], list[Binding]] = defaultdict(list)
         for binding in sorted(named, key=lambda binding: binding.variable.origin.span.start):
             if is_local(binding) and binding.variable.origin.is_written:
@@ -60,6 +69,11 @@ class Scopes:
         found = self._holders[slot]
         own = [binding for binding in found if user and binding.variable.origin.calls == user.calls]
         return next(iter(own or found), None)
+
+    def scalar_in(self, slot: Slots) -> Scalar | None:
+        """What a slot holds, if it is part of a variable."""
+        held = self.holding(slot)
+        return held and slot_scalars(held.variable.type)[slot.start - held.slots.start]
 
     def _visible(self, origin: Origin, is_here: Callable[[Span], bool]) -> Scope:
         scope = dict(self.globals)

@@ -32,16 +32,17 @@ class _Fault(NamedTuple):
 
 def find_undefined(replay: Replay, lines: Lines, scopes: Scopes) -> list[Finding]:
     history = replay.history
-    found: dict[object, Finding] = {}
+    found: dict[str, Finding] = {}
     with np.errstate(all="ignore"):
         for step, what, lanes, origin in _all_faults(replay, scopes):
             where = history.to_picture(np.broadcast_to(lanes, history.bitmaps.shape))
-            line, key = lines.describe(origin).strip(), (what, as_written(origin).span)
-            if key not in found and where.any():
-                message, position = f"{line}, {what}" if line else what, int(history.path[step])
-                found[key] = Finding(message, origin, position, step, where.copy())
-            elif key in found:
-                found[key].where[where] = True
+            message = f"{lines.describe(origin)}, {what}".lstrip(", ")
+            if message in found:
+                found[message].where[where] = True
+            elif where.any():
+                found[message] = Finding(
+                    message, origin, int(history.path[step]), step, where.copy()
+                )
     return sorted(found.values(), key=lambda finding: finding.step)
 
 

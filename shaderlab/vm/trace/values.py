@@ -12,7 +12,7 @@ from shaderlab.ops.numpy_backend import NUMPY
 from shaderlab.raster import program as raster
 from shaderlab.raster.program import Binding, Slots, Space
 from shaderlab.source import CompileError, Origin, RenderError, nearest
-from shaderlab.types import FLOAT, UINT, Array, Scalar, Type, slot_scalars
+from shaderlab.types import FLOAT, UINT, Array, Scalar, Type
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.machine import merge
 from shaderlab.vm.trace.arrays import Typed
@@ -143,8 +143,8 @@ class Values:
                 if not isinstance(op, raster.Copy):
                     return UINT if isinstance(op, raster.Apply | raster.Splat) else FLOAT
                 slot = op.source.part(slot.start - op.to.start)
-                if binding := self._scopes.holding(slot):
-                    return slot_scalars(binding.variable.type)[slot.start - binding.slots.start]
+                if scalar := self._scopes.scalar_in(slot):
+                    return scalar
         return FLOAT
 
     def _unknown(self, name: str, scope: Scope) -> RenderError:

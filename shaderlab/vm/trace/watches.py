@@ -19,14 +19,14 @@ from shaderlab.ops.lanes import Lane
 from shaderlab.ops.texels import UNBOUND
 from shaderlab.passes.inline import inline
 from shaderlab.raster.lowering import lower
-from shaderlab.raster.program import Binding, Program
+from shaderlab.raster.program import Binding, Program, Sample
 from shaderlab.source import NOWHERE, CompileError, Diagnostic, RenderError, SourceFile
 from shaderlab.types import BOOL, VOID, Type
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.trace.arrays import Typed
 from shaderlab.vm.trace.context import Context
-from shaderlab.vm.trace.scopes import Scope, Scopes, is_local
+from shaderlab.vm.trace.scopes import IDENTIFIER, Scope, Scopes, is_local
 from shaderlab.vm.trace.slots import moved_slots, used_slots
 
 _ACTIVE, _RESULT = "$active", "$result"  # No shader can spell these.
@@ -118,7 +118,7 @@ class Watches:
         )
         if (text, given) not in self._compiled:
             try:
-                self._compiled[text, given] = self._watch(_lower(self._context, text, given))
+                self._compiled[text, given] = self._watch(text, _lower(self._context, text, given))
             except CompileError as error:  # A debugger asks again at every step.
                 self._compiled[text, given] = error.diagnostics
         found = self._compiled[text, given]
@@ -126,23 +126,29 @@ class Watches:
             return found
         raise CompileError(*found)
 
-    def _watch(self, program: Program) -> Watch:
-        read = [
-            slots for op in program.instructions for slots in (*moved_slots(op), *used_slots(op))
-        ]
+    def _watch(self, text: str, program: Program) -> Watch:
+        ops = program.instructions
+        read = [slots for op in ops for slots in (*moved_slots(op), *used_slots(op))]
         needs, receivers = [], []
         for receiver in (*program.uniforms, *program.inputs):
             name, type = receiver.variable.name, receiver.variable.type
+            is_given = receiver.variable.location == _LOCAL
+            binding = None if is_given else self._scopes.globals.get(name)
             if name == _ACTIVE or not any(map(receiver.slots.overlaps, read)):
                 continue
-            if receiver.variable.location == _LOCAL:
-                needs.append(Need(name, type, None))
-            elif binding := self._scopes.globals.get(name):
+            if is_given or binding:
                 needs.append(Need(name, type, binding))
-            else:
-                continue  # The shader never names it, so it is zero.
-            receivers.append(receiver)
+                receivers.append(receiver)
+            elif receiver.variable.storage is Storage.UNIFORM or name in IDENTIFIER.findall(text):
+                raise _absent(name)
+        sampled = {program.textures[op.texture].name for op in ops if isinstance(op, Sample)}
+        for name in sampled - {texture.name for texture in self._program.textures}:
+            raise _absent(name)
         return _Compiled(tuple(needs), program, tuple(receivers), self._timeout)
+
+
+def _absent(name: str) -> RenderError:
+    return RenderError(f"the traced program makes no use of `{name}`, and so has no value for it")
 
 
 def _lower(context: Context, text: str, given: Sequence[tuple[str, Type]]) -> Program:

@@ -75,6 +75,7 @@ def test_expressions_use_the_shaders_own_names():
     np.testing.assert_array_equal(found.mask, X <= 1)
     np.testing.assert_array_equal(found[X > 1], (2 * (X + Y) + 21)[X > 1])
     np.testing.assert_array_equal(trace.value("gl_FragCoord.y", 5), Y + 0.5)
+    assert trace.value("gl_FragCoord", 5)[-1, 0].tolist() == [0.5, 0.5, 0, 1]
     assert trace.value("K", 5)[0, 0] == 7
     assert trace.value("x < 3", trace.find("g = y")).dtype == bool
 
@@ -86,6 +87,15 @@ def test_an_expression_changes_nothing_and_idle_lanes_do_not_run_it():
     assert not trace.variable("g", 5).any()
     with pytest.raises(RenderError, match="does not end"):
         trace.variable("spin(0)", 5)
+
+
+@pytest.mark.parametrize("text", ["iTime", "p * iTime", "texture(iChannel1, p)"])
+def test_what_the_shader_never_uses_is_not_taken_for_zero(text):
+    trace = shaderlab.compile("void mainImage(out vec4 c, vec2 p) { c = p.xyxy; }").trace(
+        2, 2, time=3
+    )
+    with pytest.raises(RenderError, match="makes no use of `i"):
+        trace.variable(text, 1)
 
 
 def test_temporary_slots():
