@@ -1,0 +1,122 @@
+"""The card that a check shows. It is static HTML, so it also shows in nbgrader's feedback."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+from shaderlab.exercises.targets import pack_picture
+from shaderlab.exercises.verdict import Bar, Panel, Verdict
+from shaderlab.views import STYLE
+
+_STYLE = STYLE + (files("shaderlab.exercises") / "feedback.css").read_text(encoding="utf-8")
+_PANEL_WIDTH, _PANEL_HEIGHT, _LARGEST_PIXEL, _RULED_PIXEL = 288, 192, 28, 10
+
+
+class Status(enum.Enum):
+    """Each has a sign as well as a colour."""
+
+    RIGHT = "✓", "Right"
+    PARTLY = "◐", "Partly right"
+    WRONG = "✗", "Not yet"
+    UNANSWERED = "○", "Not answered yet"
+    PREVIEW = "○", "Preview, not marked"
+
+
+@dataclass(frozen=True, repr=False)
+class Card:
+    name: str
+    status: Status
+    verdict: Verdict
+    hints: Sequence[str] = ()
+    starter: str = ""
+
+    def __repr__(self) -> str:
+        parts = f"{self.name}: {self.status.value[1]}.", self.verdict.message, self.verdict.detail
+        return " ".join(parts).strip()
+
+    def _repr_html_(self) -> str:
+        verdict, (sign, heading) = self.verdict, self.status.value
+        parts = [
+            f'<div class="sl-heading"><span class="sl-sign">{sign}</span><b>{heading}</b>'
+            f"<span>{escape(self.name)}</span></div>",
+            f"<p>{_prose(verdict.message)}</p>",
+            verdict.detail and f"<pre>{escape(verdict.detail)}</pre>",
+            _bars(verdict.bars),
+            _table(verdict.table),
+            _panels(verdict.panels),
+        ]
+        if self.status is not Status.RIGHT:
+            parts += [
+                _hints(self.hints),
+                _folded("Show the target and the difference", _panels(verdict.spoilers)),
+                _folded("The starter code", self.starter and f"<pre>{escape(self.starter)}</pre>"),
+            ]
+        classes = f"sl sl-feedback sl-{self.status.name.lower()}"
+        return f'<div class="{classes}"><style>{_STYLE}</style>{"".join(parts)}</div>'
+
+
+def show(card: Any) -> None:
+    """Outside IPython, this prints the card's text."""
+    from IPython.display import display
+
+    display(card)
+
+
+def _prose(text: str) -> str:
+    pieces = enumerate(escape(text).split("`"))
+    return "".join(f"<code>{piece}</code>" if n % 2 else piece for n, piece in pieces)
+
+
+def _folded(summary: str, body: str) -> str:
+    return body and f"<details><summary>{summary}</summary>{body}</details>"
+
+
+def _hints(hints: Sequence[str]) -> str:
+    """Each lies inside the one before, so they open one at a time."""
+    html = ""
+    for number, hint in reversed(list(enumerate(hints, 1))):
+        html = _folded(f"Hint {number} of {len(hints)}", f"<p>{_prose(hint)}</p>{html}")
+    return html
+
+
+def _panels(panels: Sequence[Panel]) -> str:
+    return f'<div class="sl-figures">{"".join(map(_panel, panels))}</div>' if panels else ""
+
+
+def _panel(panel: Panel) -> str:
+    height, width = panel.pixels.shape[:2]
+    scale = max(1, min(_PANEL_WIDTH // width, _PANEL_HEIGHT // height, _LARGEST_PIXEL))
+    html = (
+        f'<img alt="{escape(panel.title)}" width="{width * scale}" height="{height * scale}" '
+        f'src="data:image/png;base64,{pack_picture(panel.pixels)}">'
+    )
+    if scale >= _RULED_PIXEL:
+        cell = f"{100 / width:.4f}% {100 / height:.4f}%"
+        html += f'<span class="sl-ruling" style="background-size: {cell}"></span>'
+    if panel.ring:
+        top, left = (panel.ring[0] + 0.5) / height, (panel.ring[1] + 0.5) / width
+        html += f'<span class="sl-ring" style="top: {top:.2%}; left: {left:.2%}"></span>'
+    return f"<figure><div>{html}</div><figcaption>{_prose(panel.title)}</figcaption></figure>"
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    html = ""
+    for number, row in enumerate(rows):
+        tag = "td" if number else "th"
+        html += f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in row)}</tr>"
+    return html and f"<table>{html}</table>"
+
+
+def _bars(bars: Sequence[Bar]) -> str:
+    longest = max([1, *(bar.amount for bar in bars)])
+    html = "".join(
+        f'<span>{escape(label)}</span><i style="width: {amount / longest:.1%}"></i>'
+        f"<span>{amount:,}</span>"
+        for label, amount in bars
+    )
+    return html and f'<div class="sl-bars">{html}</div>'

@@ -1,0 +1,130 @@
+"""Checks of what a shader draws, and of what drawing it costs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from shaderlab.exercises.cases import Case, outline, require_same, require_values
+from shaderlab.exercises.comparison import compare
+from shaderlab.exercises.running import Budget, own_copy
+from shaderlab.exercises.targets import pack_picture, unpack_picture
+from shaderlab.exercises.verdict import (
+    Bar,
+    ExerciseError,
+    NotYetError,
+    Panel,
+    Target,
+    Verdict,
+    count,
+    overall,
+)
+from shaderlab.shader import Shader
+
+
+class ShaderCheck:
+    """A check whose answer is a shader."""
+
+    def text(self, answer: Any) -> str:
+        return answer.source if isinstance(answer, Shader) else ""
+
+
+@dataclass(frozen=True)
+class PictureCheck(ShaderCheck):
+    cases: Sequence[Case]
+    language: str | None
+
+    def record(self, solution: Any) -> Target:
+        shader, budget = self._shader(solution), Budget()
+        require_values(solution, self.cases[0].values)
+        images = [budget.render(shader, case) for case in self.cases]
+        if any(np.isnan(image.pixels).any() for image in images):
+            raise ExerciseError("the solution's picture has a NaN in it, which no answer can match")
+        return {
+            "cases": outline(self.cases),
+            "moves": shader.uses_time,
+            "pictures": [pack_picture(image.rgba8()) for image in images],
+            "work": budget.for_answers,
+        }
+
+    def mark(self, answer: Any, target: Target) -> Verdict:
+        require_same(self.cases, target)
+        shader, budget = self._shader(answer), Budget(target["work"])
+        moves = target["moves"] or shader.uses_time
+        verdicts = [
+            compare(budget.render(shader, case), unpack_picture(picture), case.describe(moves))
+            for case, picture in zip(self.cases, target["pictures"], strict=True)
+        ]
+        verdict, right = overall(verdicts), sum(each.passed for each in verdicts)
+        if verdict.passed:
+            panels = self._titled([each.panels[0].pixels for each in verdicts], moves)
+            return Verdict(1, "Your picture matches the target every time.", panels=panels)
+        progress = f"Yours matches in {right} of {count(len(verdicts), 'case')}. " if right else ""
+        return replace(verdict, message=progress + verdict.message)
+
+    def goal(self, target: Target) -> Verdict:
+        pictures = [unpack_picture(picture) for picture in target["pictures"]]
+        return Verdict(0, "This is what to draw.", panels=self._titled(pictures, target["moves"]))
+
+    def _titled(self, pictures: Sequence[Any], moves: bool) -> list[Panel]:
+        pairs = zip(self.cases, pictures, strict=False)
+        return [Panel(case.describe(moves), pixels) for case, pixels in pairs]
+
+    def _shader(self, answer: Any) -> Shader:
+        shader = own_copy(answer)
+        if self.language not in (None, shader.language):
+            raise NotYetError(
+                f"This one has to be written in `{self.language}`, but yours is "
+                f"`{shader.language}`. Put `--lang {self.language}` on its `%%shader` line."
+            )
+        return shader
+
+
+@dataclass(frozen=True)
+class CostCheck(ShaderCheck):
+    """Cost is the lanes that are issued. Utilisation would reward useless work in every lane."""
+
+    picture: PictureCheck
+    lanes: tuple[int, int]
+    slack: float
+
+    def record(self, solution: Any) -> Target:
+        target, budget = self.picture.record(solution), Budget()
+        limit = math.ceil(self._cost(solution, budget) * (1 + self.slack))
+        return target | {"limit": limit, "work": budget.for_answers}
+
+    def mark(self, answer: Any, target: Target) -> Verdict:
+        verdict = self.picture.mark(answer, target)
+        if not verdict.passed:
+            return replace(verdict, share=0, message=f"The picture has to stay. {verdict.message}")
+        cost, limit = self._cost(answer, Budget(target["work"])), target["limit"]
+        message = f"The picture is right, and in {self._groups} it costs no more than the goal."
+        if cost > limit:
+            message = (
+                f"The picture is right, but in {self._groups} it costs "
+                f"{math.ceil(100 * cost / limit) - 100}% more than the goal."
+            )
+        bars = [Bar("Yours", cost), Bar("Goal", limit)]
+        return replace(verdict, share=float(cost <= limit), message=message, bars=bars)
+
+    def goal(self, target: Target) -> Verdict:
+        message = (
+            f"Draw these with at most {target['limit']:,} issued lanes in all, in {self._groups}."
+        )
+        return replace(self.picture.goal(target), message=message)
+
+    @property
+    def _groups(self) -> str:
+        return f"groups of {self.lanes[0]}×{self.lanes[1]}"
+
+    def _cost(self, answer: Any, budget: Budget) -> int:
+        """Of the unoptimised program, which is the one that traces and the workbench show."""
+        shader, total = own_copy(answer).unoptimized, 0
+        for case in self.picture.cases:
+            budget.render(shader, case)  # The trace has no limit of its own.
+            total += case.player(shader).trace().cost(self.lanes)
+        return total

@@ -1,0 +1,61 @@
+"""Runs a notebook's cells in this process, which spares starting a kernel for each version."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
+from IPython.utils.capture import capture_output
+from traitlets.config import Config
+
+from shaderlab.exercises.verdict import ExerciseError
+
+
+class Kernel(InteractiveShell):
+    """Shows nothing, and starts no event loop for `%matplotlib`."""
+
+    def enable_gui(self, gui: str | None = None) -> None:
+        pass
+
+    def showtraceback(self, *_: Any, **__: Any) -> None:
+        pass
+
+    def run(self, source: str) -> tuple[ExecutionResult, str]:
+        """What came of a cell, and what it wrote to standard error."""
+        with capture_output(display=False) as output:
+            result = self.run_cell(source, store_history=True)
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
+        if isinstance(result.error_in_exec, KeyboardInterrupt):
+            raise KeyboardInterrupt
+        return result, output.stderr
+
+
+@contextlib.contextmanager
+def fresh_kernel(folder: Path) -> Iterator[Kernel]:
+    """With no variables, in a notebook's folder, whose modules it can import."""
+    from shaderlab.magic import register
+
+    if InteractiveShell.initialized():
+        raise ExerciseError("run `shaderlab release` as a command, not from inside IPython")
+    matplotlib.use("agg")
+    config = Config({"HistoryManager": {"enabled": False}})
+    with tempfile.TemporaryDirectory() as home, contextlib.chdir(folder):
+        path = sys.path.copy()
+        kernel = Kernel.instance(config=config, ipython_dir=home)
+        try:
+            sys.path.insert(0, str(Path.cwd()))
+            kernel.display_formatter.active_types = ["text/plain"]
+            register(kernel)
+            yield kernel
+        finally:
+            sys.path[:] = path
+            kernel.restore_sys_module_state()
+            kernel.user_ns.clear()
+            Kernel.clear_instance()

@@ -1,0 +1,178 @@
+"""Runs a teacher's notebook to record its targets, and then makes sure that its checks can fail."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from shaderlab.exercises import markers
+from shaderlab.exercises.release.cells import Cell
+from shaderlab.exercises.release.kernel import Kernel, fresh_kernel
+from shaderlab.exercises.sheet import Exercises, Question, examiner
+from shaderlab.exercises.targets import Entry
+from shaderlab.exercises.verdict import ExerciseError
+from shaderlab.source.diagnostics import UserError
+
+Key = tuple[str, str]
+"""The names of a sheet and of an exercise on it."""
+
+
+@dataclass
+class Recorded:
+    cell: Cell
+    question: Question
+    entry: Entry
+    is_hidden: bool = True
+    """Until the student's version turns out to hold it too."""
+
+
+@dataclass
+class Rehearsal:
+    cells: Sequence[Cell]
+    checks: dict[Key, Recorded] = field(default_factory=dict)
+    sheets: dict[str, Cell] = field(default_factory=dict)
+    """The variables that hold sheets, and the cell that made each."""
+    failing: set[Cell] = field(default_factory=set)
+    """The cells that raise in the student's version, until the student has answered."""
+    wrong_answers: int = 0
+
+    def checks_in(self, cell: Cell) -> list[Recorded]:
+        return [recorded for recorded in self.checks.values() if recorded.cell is cell]
+
+
+def rehearse(cells: Sequence[Cell], folder: Path) -> Rehearsal:
+    rehearsal = Rehearsal([cell for cell in cells if cell.is_code])
+    with fresh_kernel(folder) as kernel:
+        for cell in rehearsal.cells:
+            with cell.blamed():
+                _record(rehearsal, kernel, cell)
+        for cell in rehearsal.cells:
+            with cell.blamed():
+                _try_wrong_answers(rehearsal, kernel, cell)
+    with fresh_kernel(folder) as kernel:
+        for cell in rehearsal.cells:
+            with cell.blamed():
+                _try_starter(rehearsal, kernel, cell)
+    return rehearsal
+
+
+@contextmanager
+def _examining(examine: Callable[[Question], float | None]) -> Iterator[None]:
+    token = examiner.set(examine)
+    try:
+        yield
+    finally:
+        examiner.reset(token)
+
+
+def _record(rehearsal: Rehearsal, kernel: Kernel, cell: Cell) -> None:
+    def record(question: Question) -> float | None:
+        if (key := (question.sheet, question.name)) in rehearsal.checks:
+            raise ExerciseError(f"two checks are called `{question.name}`")
+        entry = question.record()
+        given = (text for shader in entry.target.get("given", ()) for _, text, _ in shader["files"])
+        if any(map(markers.has_solution, given)):
+            raise ExerciseError(f"`{question.name}` would hand out a shader that has a solution")
+        entry.starter = _starter_for(rehearsal.cells, cell, question, kernel)
+        rehearsal.checks[key] = Recorded(cell, question, entry)
+        return float(question.points) if question.partial else None
+
+    with _examining(record):
+        result, complaints = kernel.run(cell.source)
+    if (error := result.error_before_exec or result.error_in_exec) and not cell.may_raise:
+        raise _explained(error)
+    for name, value in kernel.user_ns.items():
+        if isinstance(value, Exercises):
+            rehearsal.sheets.setdefault(name, cell)
+    questions = [recorded.question for recorded in rehearsal.checks_in(cell)]
+    if questions:
+        _require_gradable(cell, questions, result.result, complaints)
+
+
+def _require_gradable(cell: Cell, questions: list[Question], value: object, stderr: str) -> None:
+    """Steers clear of the ways in which nbgrader would give the wrong marks."""
+    if cell.is_answer:
+        raise ExerciseError("a check needs a cell of its own, after that of its answer")
+    if stderr:
+        raise ExerciseError(f"nbgrader gives no marks to a cell that warns:\n{stderr.strip()}")
+    if any(question.partial for question in questions):
+        if len(questions) > 1 or value != questions[0].points:
+            raise ExerciseError(
+                "partial credit is a cell's value, so its check must be the cell's only one, "
+                "and come last, with no semicolon"
+            )
+        if cell.points not in (None, questions[0].points):
+            raise ExerciseError(f"the cell is worth {cell.points}, so give `points={cell.points}`")
+    elif value is not None:
+        raise ExerciseError("nbgrader would take the cell's last value for marks: remove it")
+
+
+def _starter_for(cells: Sequence[Cell], check: Cell, question: Question, kernel: Kernel) -> str:
+    """That of the last answer cell which names the answer; failing that, of the last of all."""
+    answers = [cell for cell in cells if cell.is_answer and cell.number < check.number]
+    names = [re.escape(name) for name, value in kernel.user_ns.items() if value is question.answer]
+    defining = re.compile(rf"^(%%shader.*\s|def )?({'|'.join(names)})\b", re.MULTILINE)
+    found = [cell for cell in answers if names and defining.search(cell.source)] or answers
+    return found[-1].starter if found else ""
+
+
+def _shares(rehearsal: Rehearsal, kernel: Kernel, source: str) -> dict[Key, float]:
+    """Runs a cell, and gives how much of each of its checks is right."""
+    shares = {}
+
+    def mark(question: Question) -> None:
+        key = question.sheet, question.name
+        shares[key] = question.mark(rehearsal.checks[key].entry).share
+
+    with _examining(mark):
+        result, _ = kernel.run(source)
+    if isinstance(result.error_in_exec, ExerciseError):
+        raise result.error_in_exec
+    return shares
+
+
+def _try_wrong_answers(rehearsal: Rehearsal, kernel: Kernel, cell: Cell) -> None:
+    wrong_answers = markers.wrong_answers(cell.source)
+    checks = [each.cell for each in rehearsal.checks.values() if each.entry.starter == cell.starter]
+    for number, wrong in enumerate(wrong_answers, 1):
+        result, _ = kernel.run(_quiet(wrong))
+        if error := result.error_before_exec or result.error_in_exec:
+            raise ExerciseError(f"wrong answer {number} does not even run:\n{_explained(error)}")
+        marked = [_shares(rehearsal, kernel, check.source) for check in dict.fromkeys(checks)]
+        if all(share == 1 for shares in marked for share in shares.values()):
+            raise ExerciseError(f"wrong answer {number} passes every check")
+        rehearsal.wrong_answers += 1
+    if wrong_answers:
+        kernel.run(_quiet(cell.source))
+
+
+def _quiet(source: str) -> str:
+    return re.sub(r"^\s*%%shader\b", "%%shader --quiet", source)
+
+
+def _try_starter(rehearsal: Rehearsal, kernel: Kernel, cell: Cell) -> None:
+    if recorded := rehearsal.checks_in(cell):
+        shares = _shares(rehearsal, kernel, cell.for_students)
+        for key in shares:
+            rehearsal.checks[key].is_hidden = False
+        if any(each.is_hidden for each in recorded):
+            shares = _shares(rehearsal, kernel, cell.source)
+        for key, share in shares.items():
+            if share == 1 or (share and rehearsal.checks[key].question.partial):
+                outcome = "passes" if share == 1 else "earns partial credit from"
+                raise ExerciseError(f"the starter already {outcome} `{key[1]}`")
+        rehearsal.failing.add(cell)
+        return
+    result, _ = kernel.run(cell.for_students)
+    if error := result.error_before_exec or result.error_in_exec:
+        if not (cell.is_answer or cell.may_raise or cell.points is not None):
+            raise ExerciseError(f"in the student's version, this cell fails:\n{_explained(error)}")
+        rehearsal.failing.add(cell)
+
+
+def _explained(error: BaseException) -> ExerciseError:
+    kind = "" if isinstance(error, UserError) else f"{type(error).__name__}: "
+    return ExerciseError(f"{kind}{error}")
