@@ -183,6 +183,7 @@ def mistakes(text):
     [
         ("float x = 1.0", 14, "a `;` is missing after `1.0`"),
         ("x = vec3(1.0, 2.0;", 9, "this `(` is never closed"),
+        ("x = vec3(1.0, 2.0", 9, "this `(` is never closed"),
         ("x = a[1;", 6, "this `[` is never closed"),
         ("x = (a + b));", 12, "this `)` closes nothing"),
         ("x = vec2(1.0 2.0);", 13, "a `,` or an operator is missing"),

@@ -86,10 +86,11 @@ class _Search:
             yield stack.after(semicolon), at, messages.missing_semicolon(previous)
         if opener and opener.text != "{" and not (terminal.text == ";" and terminal.origin.macros):
             closer = CLOSERS[opener.text]
-            mistake = messages.never_closed(
-                opener, Note(f"its `{closer}` may belong here", gap.span)
-            )
-            yield stack.after(literal(closer, gap)), at, mistake
+            note = Note(f"its `{closer}` may belong here", gap.span)
+            closed, mistake = stack.after(literal(closer, gap)), messages.never_closed(opener, note)
+            yield closed, at, mistake
+            if closed and _starts_a_line(terminal, previous):
+                yield closed.after(semicolon), at, mistake
         between = f"is missing between `{previous.text}` and `{terminal.text}`"
         if terminal.text not in ("{", "("):
             if opener and opener.text == "(":
