@@ -122,6 +122,17 @@ export function coalesce(job) {
   };
 }
 
+/** Watches a node with a `ResizeObserver` or an `IntersectionObserver`, until the signal. */
+export function observe(Observer, node, signal, callback) {
+  let current = callback;
+  const observer = new Observer((entries) => current?.(entries.at(-1)));
+  observer.observe(node);
+  signal.addEventListener("abort", () => {
+    observer.disconnect();
+    current = null; // JupyterLab keeps old observers, and so all that their callbacks can reach.
+  });
+}
+
 /**
  * Starts a view. `watch("a b", fn)` runs `fn` now and when one of those traits changes;
  * `signal` ends event listeners; and `dispose`, which `render` returns, ends them all.
@@ -139,6 +150,7 @@ export function mount(el, model) {
   window.addEventListener("keydown", shareKeys, { signal, capture: true });
   el.classList.add("sl-host");
   el.append(root);
+  signal.addEventListener("abort", () => root.remove()); // ipywidgets keeps `el` with the model.
   function watch(names, update) {
     const listener = () => update();
     for (const name of names.split(" ")) {

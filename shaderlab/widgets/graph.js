@@ -1,12 +1,12 @@
 // The control-flow graph. Each `<text data-line>` of its SVG is a row of the content.
 
 import { button, clamp, commit, element, mount, prose, setPressed } from "./dom.js";
-import { heading } from "./heading.js";
+import { contentOf, heading } from "./heading.js";
 import { announce, listen, match, targetOf } from "./links.js";
 
 function render({ model, el }) {
   const view = mount(el, model);
-  const content = () => model.get("content");
+  const content = () => contentOf(model);
   const sheet = element("div.sl-graph", { tabindex: 0, "aria-label": "Control-flow graph" });
   const footer = element("div.sl-explanation");
   let texts = [];

@@ -1,6 +1,7 @@
 // The body of a listing: coloured lines that fold, can be pointed at, and light up with others.
 
 import { clamp, commit, element, prose } from "./dom.js";
+import { contentOf } from "./heading.js";
 import { announce, listen, match, targetOf } from "./links.js";
 import { Rows } from "./rows.js";
 
@@ -63,7 +64,7 @@ export class Lines {
   }
 
   load() {
-    this.content = this.model.get("content");
+    this.content = contentOf(this.model);
     this.isSource = this.content.kind === "source";
     this.folded = new Set();
     this.matched = NO_MATCH;

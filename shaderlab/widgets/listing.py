@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -36,7 +37,8 @@ class Listing(Pane):
     line = t.Int(None, allow_none=True, help="The line of source last clicked.").tag(sync=True)
     breakpoints = t.Any(None, help="The debugger's, to be set in the margin.").tag(sync=True)
     current = t.Dict(None, allow_none=True, help="The `op` and `place` to mark.").tag(sync=True)
-    content = t.Dict().tag(sync=True)
+    # As one string, a long listing passes through ipywidgets many times as fast.
+    content = t.Dict().tag(sync=True, to_json=lambda content, _: json.dumps(content))
 
     def __init__(self, shader: Shader, stage: str = "source", **traits: Any) -> None:
         super().__init__(shader=shader, stage=stage, **traits)

@@ -1,7 +1,7 @@
 // Steps through the passes: what each is for, what it changed, and why.
 
 import { button, commit, element, mount, prose, setOptions } from "./dom.js";
-import { heading } from "./heading.js";
+import { contentOf, heading } from "./heading.js";
 import { Lines } from "./lines.js";
 import { announce } from "./links.js";
 
@@ -19,7 +19,7 @@ function render({ model, el }) {
   const reasons = element("div.sl-reasons");
 
   function reason({ text, place }) {
-    const point = (target) => () => announce("hover", model.get("content").files, target);
+    const point = (target) => () => announce("hover", contentOf(model).files, target);
     const [enter, leave] = [point(place && { place, related: [] }), point(null)];
     return element(
       "div.sl-reason",
@@ -30,7 +30,7 @@ function render({ model, el }) {
   }
 
   view.watch("content", () => {
-    const content = model.get("content");
+    const content = contentOf(model);
     const { passes = [], index = 0 } = content;
     setOptions(select, [...passes.entries()], index);
     previous.disabled = index <= 0;

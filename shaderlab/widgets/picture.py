@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Sequence
 from time import monotonic
 from typing import Any
 
-import numpy as np
-import PIL.Image
 import traitlets as t
 
 from shaderlab.shader import Image, Player, Shader, arguments
@@ -17,7 +14,7 @@ from shaderlab.source.diagnostics import UserError
 from shaderlab.views import snapshot
 from shaderlab.vm.trace import Trace
 from shaderlab.vm.trace.groups import checked_shape
-from shaderlab.widgets import overlays, places
+from shaderlab.widgets import overlays, pixels, places
 from shaderlab.widgets.overlays import OVERLAYS, Overlay
 from shaderlab.widgets.pacing import Pacer
 from shaderlab.widgets.pane import LOCK, Pane, script, style
@@ -25,7 +22,6 @@ from shaderlab.widgets.pane import LOCK, Pane, script, style
 _LONGEST_FRAME = 0.5
 _SPOTLIGHT_PIXELS = 40_000
 _QUICK_TRACE_SECONDS = 0.02
-_MOST_CELLS = 5_000
 
 
 class Picture(Pane):
@@ -233,9 +229,7 @@ class Picture(Pane):
             return []
         picture = snapshot.enlarged(self._drawn[0], self.size)
         if (overlay := self.current_overlay()) and overlay.pixels is not None:
-            layers = picture, snapshot.enlarged(Image(overlay.pixels), self.size)
-            both = PIL.Image.alpha_composite(*(PIL.Image.fromarray(each.pixels) for each in layers))
-            picture = Image(np.asarray(both))
+            return [pixels.laid_over(picture, snapshot.enlarged(Image(overlay.pixels), self.size))]
         return [picture]
 
     def snapshot(self, show: Sequence[str] = ()) -> dict[str, Any]:
@@ -250,14 +244,13 @@ class Picture(Pane):
         advance: bool = False,
         resume: bool = False,
         refine: bool = False,
-        compress: bool = False,
+        is_local: bool = True,
         mouse: Sequence[float] | None = None,
         hover: Sequence[float] | None = None,
         keys: Sequence[int] = (),
     ) -> dict[str, Any]:
         """The next frame if it may `advance`, or else this one, coarse unless asked to `refine`."""
-        if advance := advance and self.is_moving:
-            self.player.is_compiled()  # There will be many frames, so the JIT is to start now.
+        advance = advance and self.is_moving
         elapsed = 0 if resume else min(monotonic() - self._ticked, _LONGEST_FRAME)
         with self.hold_sync():
             self.time = round(self.time + elapsed, 3) if advance else self.time
@@ -266,26 +259,33 @@ class Picture(Pane):
                 self._hover, self._keys = hover or self._hover, tuple(keys)
                 self._outdate_picture()
         try:
-            if self.error is None and refine:
-                self.image()
-            elif self.error is None and (advance or self._drawn is None):
-                moment = self._moment() | {"advance": self.playing, "keys": keys}
-                self._drawn = self._pacing().draw(**moment)
+            if self.error is None:
+                self._drawn = self._draw(advance, refine)
         except UserError as error:
             self._fail(error)
         if self.error or self._drawn is None:
             return {"error": str(self.error)}
         image, scale = self._drawn
-        return _encoded(image, compress) | {
+        return pixels.frame_message(image, advance, is_local) | {
             "time": self.time,
             "scale": scale,
             "revision": self.revision,
             "follow_up": self._follow_up(image, scale, advance),
         }
 
+    def _draw(self, advance: bool, refine: bool) -> tuple[Image, int]:
+        pacer = self._pacing()
+        if advance:
+            pacer.player.is_compiled()  # There will be many frames, so the JIT is to start now.
+        if advance or self._drawn is None:
+            return pacer.draw(**self._moment() | {"advance": self.playing, "keys": self._keys})
+        if refine and self._drawn[1] > pacer.finest:
+            return pacer.refine(self._drawn[1], **self._moment())
+        return self._drawn
+
     def _follow_up(self, image: Image, scale: int, advance: bool) -> str | None:
         """What the browser is to ask for next, if nothing changes."""
-        if scale > 1 and not advance:
+        if scale > self._pacing().finest and not advance:
             return "refine"
         looks_wrong = snapshot.looks_wrong(image)
         if not looks_wrong or (self.notice and self.notice["is_error"]):
@@ -322,7 +322,8 @@ class Picture(Pane):
             return {}
         if not self._traces:
             began = monotonic()
-            self._traced(snapshot.scale_for(self.player, _SPOTLIGHT_PIXELS))
+            coarse = snapshot.scale_for(self.player, _SPOTLIGHT_PIXELS)
+            self._traced(coarse * self._pacing().scale if coarse > 1 else 1)
             if monotonic() - began < _QUICK_TRACE_SECONDS:
                 self._traced(1)
         trace = self._traces[min(self._traces)]
@@ -336,36 +337,11 @@ class Picture(Pane):
 
     def answer_values(self, bounds: Sequence[int]) -> dict[str, Any]:
         """The numbers in a rectangle of cells, and which cells are dark behind them."""
-        left, top, right, bottom = bounds
-        if (
-            self._drawn is None
-            or self._drawn[1] > 1
-            or (right - left) * (bottom - top) > _MOST_CELLS
-        ):
+        if self._drawn is None or self._drawn[1] > 1:
             return {}
-        image, overlay, cells = self._drawn[0], self._overlay, np.s_[top:bottom, left:right]
-        values = overlay.values if overlay and overlay.values is not None else image.pixels
-        behind = Image(image.pixels[cells], image.alpha).rgba8()
-        if overlay and overlay.pixels is not None:
-            behind = np.where(overlay.pixels[cells][..., 3:] > 127, overlay.pixels[cells], behind)
-        rows = [
-            [[overlays.number_text(n) for n in np.ma.ravel(cell).compressed()[:4]] for cell in row]
-            for row in values[cells]
-        ]
-        is_dark = (behind[..., :3] @ (0.3, 0.59, 0.11) < 128) & (behind[..., 3] > 127)
-        return {"left": left, "top": top, "rows": rows, "dark": is_dark.tolist()}
+        return pixels.values_message(self._drawn[0], self._overlay, bounds)
 
 
 def _follows_pointer(uniform: Any) -> bool:
     """Uniforms such as `u_mouse` follow the pointer with no button held. `iMouse` does not."""
     return bool(uniform.automatic and uniform.type.slots == 2 and "mouse" in uniform.name.lower())
-
-
-def _encoded(image: Image, compress: bool) -> dict[str, Any]:
-    """Exact bytes; but across a network, a moving picture goes as JPEG where that cannot show."""
-    pixels = image.rgba8()
-    if compress and image.width * image.height > _MOST_CELLS and pixels[..., 3].min() == 255:
-        file = io.BytesIO()
-        PIL.Image.fromarray(pixels).convert("RGB").save(file, "JPEG", quality=90, subsampling=0)
-        return {"jpeg": file.getvalue()}
-    return {"width": image.width, "height": image.height, "pixels": pixels}

@@ -3,7 +3,7 @@
 // The kernel never sends a frame unasked. So a picture that is paused, timeless, out of sight or
 // long untouched costs nothing, and cells get their turn between frames.
 
-import { ask } from "./dom.js";
+import { ask, observe } from "./dom.js";
 
 const IS_LOCAL = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
 const FRAME_INTERVAL = 1000 / (IS_LOCAL ? 60 : 30);
@@ -27,12 +27,10 @@ export class Playback {
   /** `view` has `takeInput()`, `show(frame)`, `showInsight(insight)` and `showState()`. */
   constructor(model, { root, watch, signal }, view) {
     Object.assign(this, { model, view, signal });
-    const observer = new IntersectionObserver((entries) => {
-      this.#inSight = entries.at(-1).isIntersecting;
+    observe(IntersectionObserver, root, signal, ({ isIntersecting }) => {
+      this.#inSight = isIntersecting;
       this.touch();
     });
-    observer.observe(root);
-    signal.addEventListener("abort", () => observer.disconnect());
     document.addEventListener("visibilitychange", () => this.touch(), { signal });
     for (const name of ["pointermove", "pointerdown", "keydown"]) {
       const isNear = ({ target }) =>
@@ -117,7 +115,7 @@ export class Playback {
       advance: isMoving,
       resume: !this.#wasMoving,
       refine: !isMoving && !isStale,
-      compress: isMoving && !IS_LOCAL,
+      is_local: IS_LOCAL,
     };
     this.#wasMoving = isMoving;
     this.#hasInput = false;

@@ -1,6 +1,6 @@
 // A scrolling list that makes elements only for the rows in sight.
 
-import { element } from "./dom.js";
+import { element, observe } from "./dom.js";
 
 const ROW_HEIGHT = 19;
 const SPARE_ROWS = 8;
@@ -17,9 +17,7 @@ export class Rows {
     this.node = element("div.sl-rows.sl-code", { tabindex: 0, role: "listbox" }, this.sheet);
     this.node.style.setProperty("--sl-row", `${ROW_HEIGHT}px`);
     this.node.addEventListener("scroll", () => this.draw(), { passive: true });
-    const observer = new ResizeObserver(() => this.drawSoon());
-    observer.observe(this.node);
-    signal.addEventListener("abort", () => observer.disconnect());
+    observe(ResizeObserver, this.node, signal, () => this.drawSoon());
   }
 
   get perPage() {

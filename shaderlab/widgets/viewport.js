@@ -2,7 +2,7 @@
 //
 // A cell is `[column, row]` from the top left. A pixel is `[x, y]` in the shader's coordinates.
 
-import { clamp, element } from "./dom.js";
+import { clamp, element, observe } from "./dom.js";
 
 const LINES_FROM = 10; // The sizes of a cell on the screen, from which more is drawn.
 const LARGEST_CELL = 110;
@@ -43,9 +43,7 @@ export class Viewport {
       this.sheet,
       this.drawing,
     );
-    const observer = new ResizeObserver(() => this.layOut());
-    observer.observe(this.node);
-    signal.addEventListener("abort", () => observer.disconnect());
+    observe(ResizeObserver, this.node, signal, () => this.layOut());
     watch("size", () => {
       [this.width, this.height] = model.get("size");
       this.node.style.setProperty("--sl-aspect", this.width / this.height);

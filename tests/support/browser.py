@@ -186,6 +186,11 @@ class Notebook:
     def run_all(self):
         self.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
 
+    def save(self):
+        """Gives the path of the saved file."""
+        self.page.evaluate(f"{_PANEL}.context.save()")
+        return self.lab.folder / self.page.evaluate(f"{_PANEL}.context.path")
+
     def evaluate(self, expression):
         """The value in the kernel of a Python expression, by way of JSON."""
         script = f"""async (value) => {{

@@ -2,6 +2,7 @@
 
 import re
 
+import nbconvert
 import numpy as np
 import PIL.Image
 import pytest
@@ -334,6 +335,7 @@ def test_a_click_debugs_a_pixel_and_a_rerun_keeps_everything(show, tab):
     bench = show(BARS.format("--show source,ir").replace("n += 0.25", "n += nothing"))
     expect(bench.root).to_contain_text("7 |         n += nothing;")
     expect(bench.root).not_to_contain_text("Traceback")
+    expect(tab.cell(1).locator(".sl-mistake")).to_have_text("nothing")
     bench = show(BARS.format("--show source,ir").replace("0.25", "0.125"))
     bench.wait_for((96, 255), np.s_[:, 12:, :2])
     expect(bench.root).to_contain_text("Pixel (9, 5)")
@@ -373,6 +375,19 @@ void mainImage(out vec4 color, in vec2 p) {
     assert tab.evaluate("bench().picture.playing") is False
     bench.field("stride").fill("0")
     expect(bench.root.locator(".sl-notice")).to_be_empty()
+
+
+def test_a_heavy_shader_plays_coarsely_and_pauses_in_full(show):
+    bench = show("""%%shader --size 400x300
+void mainImage(out vec4 color, in vec2 p) {
+    for (int i = 0; i < 1000; i++) p += sin(p.yx + iTime);
+    color = vec4(p, 1, 1);
+}""")
+    expect(bench.root).to_contain_text("resolution")
+    bench.wait_for_frames()
+    bench.notebook.evaluate("setattr(shaderlab.widgets.pacing, '_PATIENT_SECONDS', 100)")
+    bench.click("Pause")
+    expect(bench.root.locator(".sl-pixels")).to_have_attribute("width", "400")
 
 
 def test_reruns_leave_no_comms_open(show, tab):
@@ -423,6 +438,21 @@ def test_the_editor_colours_shader_cells(show, tab):
     remark, keyword = colour("remark"), colour("import")
     tab.edit(2, "%%shader\nuniform float x; // note")
     assert (colour("// note"), colour("uniform")) == (remark, keyword)
+    expect(tab.cell(2).locator(".cm-lineNumbers")).to_be_visible()
+
+
+def test_a_saved_notebook_shows_its_picture_without_the_kernel(lab):
+    with lab.notebook() as tab:
+        tab.open(SETUP, BARS.format("--paused --show raster"))
+        tab.run(0, 1)
+        Bench(tab).wait_for(bars())
+        path = tab.save()
+    exported, _ = nbconvert.HTMLExporter().from_filename(path)
+    assert "data:image/png;base64" in exported and "init_lane_masks" in exported
+    with lab.notebook() as tab:
+        tab.open(path)
+        expect(tab.output(1).get_by_role("img")).to_be_visible()
+        expect(tab.output(1)).to_contain_text("init_lane_masks")
 
 
 def test_it_fits_a_narrow_dark_notebook_7_and_needs_no_network(lab):

@@ -14,6 +14,7 @@ from shaderlab.views.cells import Run
 from shaderlab.widgets import Controls, Listing, Picture, lifetime, pacing, pane
 from shaderlab.widgets.listing import folds
 from shaderlab.widgets.overlays import OVERLAYS, heat_map, share
+from shaderlab.widgets.pixels import frame_message
 
 STAIRS = """uniform float gain;
 void mainImage(out vec4 color, in vec2 p) {
@@ -40,26 +41,42 @@ def test_a_frame_is_the_rendered_picture(stairs):
     ]
 
 
-def test_only_an_opaque_picture_is_compressed(stairs):
-    frame = Picture(stairs, size=(100, 60)).answer_frame(refine=True, compress=True)
+def test_only_an_opaque_moving_picture_is_compressed(stairs):
+    assert "pixels" in frame_message(stairs.render(100, 60), is_moving=False, is_local=False)
+    frame = frame_message(stairs.render(100, 60), is_moving=True, is_local=False)
     assert PIL.Image.open(io.BytesIO(frame["jpeg"])).size == (100, 60)
     clear = shaderlab.compile("void main() { gl_FragColor = vec4(0.5); }")
-    assert "pixels" in Picture(clear, size=(100, 60)).answer_frame(refine=True, compress=True)
+    assert "pixels" in frame_message(clear.render(100, 60), is_moving=True, is_local=False)
+
+
+class SlowPlayer:
+    """Takes `seconds` of a pretended clock for a full frame."""
+
+    width, height, buffer_seconds, now = 640, 360, 0, 0.0
+
+    def __init__(self, monkeypatch, seconds):
+        self.seconds = seconds
+        monkeypatch.setattr(pacing, "perf_counter", lambda: self.now)
+
+    def draw(self, time, scale):
+        self.now += self.seconds / scale**2
+
+    def is_compiled(self):
+        return True
 
 
 def test_resolution_follows_the_cost_of_a_frame(monkeypatch):
-    class Player:
-        width, height, buffer_seconds = 640, 360, 0
-        now, seconds = 0.0, 0.3
-
-        def draw(self, time, scale):
-            self.now += self.seconds / scale**2
-
-    player = Player()
-    monkeypatch.setattr(pacing, "perf_counter", lambda: player.now)
-    pacer = pacing.Pacer(player)
+    pacer = pacing.Pacer(player := SlowPlayer(monkeypatch, 0))
     for player.seconds, settled in ((0.3, 4), (0.01, 1), (0.08, 2), (1000, 11)):
         assert [pacer.draw(0)[1] for _ in range(12)][-4:] == [settled] * 4
+
+
+def test_refining_stops_short_of_a_frame_that_would_take_long(monkeypatch):
+    pacer, scale, scales = pacing.Pacer(SlowPlayer(monkeypatch, 60)), 11, []
+    pacer.draw(0)
+    while scale > pacer.finest:
+        scales.append(scale := pacer.refine(scale, 0)[1])
+    assert scales == [5]
 
 
 @pytest.mark.parametrize("language", ["glsl", "sksl"])

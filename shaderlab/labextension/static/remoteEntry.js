@@ -21,12 +21,15 @@
       shared = scope;
     },
     async get() {
-      const [{ createPlugin }, words] = await Promise.all([
-        import(beside("plugin.js")),
+      const [words, editor, mistakes, stills] = await Promise.all([
         fetch(beside("words.json")).then((response) => response.json()),
+        ...["editor.js", "mistakes.js", "stills.js"].map((name) => import(beside(name))),
       ]);
-      const plugin = await createPlugin(library, words);
-      return () => ({ __esModule: true, default: plugin });
+      const plugins = await Promise.all([
+        editor.createPlugin(library, words, mistakes.underlining),
+        stills.createPlugin(library),
+      ]);
+      return () => ({ __esModule: true, default: plugins });
     },
   };
 })();

@@ -41,21 +41,26 @@ function shaderParser(words) {
 }
 
 /** `library(name)` gives one of the application's own libraries. */
-export async function createPlugin(library, words) {
-  const [{ Compartment, EditorState, Prec }, { StreamLanguage }, jupyter] = await Promise.all(
-    ["@codemirror/state", "@codemirror/language", "@jupyterlab/codemirror"].map(library),
+export async function createPlugin(library, words, underlining) {
+  const [state, view, { StreamLanguage }, jupyter] = await Promise.all(
+    ["@codemirror/state", "@codemirror/view", "@codemirror/language", "@jupyterlab/codemirror"].map(
+      library,
+    ),
   );
-  const shader = Prec.highest(StreamLanguage.define(shaderParser(words)));
-  const python = [];
-  const languageOf = (text) => (MAGIC.test(text) ? shader : python);
+  const { Compartment, EditorState, Prec } = state;
+  const colours = Prec.highest(StreamLanguage.define(shaderParser(words)));
 
-  function switcher(text) {
+  function switcher({ sharedModel, outputs }) {
+    // Errors and the debugger speak of lines by number, so a shader's cell shows them.
+    const shader = [colours, view.lineNumbers(), outputs ? underlining(outputs, state, view) : []];
+    const python = [];
+    const languageOf = (text) => (MAGIC.test(text) ? shader : python);
     const slot = new Compartment();
     const follow = EditorState.transactionExtender.of(({ newDoc, startState }) => {
       const language = languageOf(newDoc.sliceString(0, 200));
       return language === slot.get(startState) ? null : { effects: slot.reconfigure(language) };
     });
-    return [slot.of(languageOf(text)), follow];
+    return [slot.of(languageOf(sharedModel.getSource())), follow];
   }
 
   return {
@@ -67,9 +72,7 @@ export async function createPlugin(library, words) {
       registry.addExtension({
         name: "shaderlab:syntax",
         factory: ({ model }) =>
-          jupyter.EditorExtensionRegistry.createImmutableExtension(
-            switcher(model.sharedModel.getSource()),
-          ),
+          jupyter.EditorExtensionRegistry.createImmutableExtension(switcher(model)),
       });
     },
   };
