@@ -27,7 +27,7 @@ from shaderlab.vm.trace.replay import Checkpoints, live_arrays, quad_of
 from shaderlab.vm.trace.slots import written_slots
 
 _MOST_PIXELS, _MOST_BYTES = 1920 * 1200, 1_000_000_000
-_SECONDS_PER_CHECKPOINT = 0.05
+_SECONDS_PER_CHECKPOINT = 0.025
 _MASKS = Slots(Space.MASK, 0, 4)
 
 

@@ -20,7 +20,7 @@ from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.trace.bitmaps import Mask
 from shaderlab.vm.trace.history import History
 
-_CHECKPOINT_BYTES, _MOST_CHECKPOINTS = 240_000_000, 128
+_CHECKPOINT_BYTES, _MOST_CHECKPOINTS = 200_000_000, 128
 _TRAIL_BYTES, _TRAIL_LENGTH = 60_000_000, 14
 _RUNGS = (1024, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1, 0)
 
