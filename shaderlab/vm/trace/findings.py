@@ -14,7 +14,7 @@ from shaderlab.ops.table import by_component
 from shaderlab.raster.program import Apply
 from shaderlab.source import Origin
 from shaderlab.vm.trace.bitmaps import Mask
-from shaderlab.vm.trace.lines import as_written
+from shaderlab.vm.trace.lines import line_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,8 +29,7 @@ class Finding:
 
     @property
     def line(self) -> int | None:
-        origin = as_written(self.origin)
-        return origin.line if origin.is_written else None
+        return line_of(self.origin)
 
     def __str__(self) -> str:
         return sentence(f"{self.message}, in {pixels_text(int(self.where.sum()))}")

@@ -41,6 +41,11 @@ def place_of(origin: Origin) -> Place | None:
     return Place(origin.span.file, origin.line) if origin.is_written else None
 
 
+def line_of(origin: Origin) -> int | None:
+    place = place_of(origin)
+    return place.line if place else None
+
+
 def quote(span: Span) -> str:
     """The start of a piece of source, in backticks."""
     text = " ".join(span.text.partition("\n")[0].split()).rstrip("{; ")

@@ -16,7 +16,7 @@ from shaderlab.vm.trace.arrays import Reading, Typed
 from shaderlab.vm.trace.bitmaps import Mask
 from shaderlab.vm.trace.findings import Finding
 from shaderlab.vm.trace.history import Column
-from shaderlab.vm.trace.lines import FileName, LineName, Place, place_of
+from shaderlab.vm.trace.lines import FileName, LineName, Place, line_of, place_of
 from shaderlab.vm.trace.nans import births, checked_kind, explain
 from shaderlab.vm.trace.replay import lane_of
 from shaderlab.vm.trace.scopes import is_local
@@ -88,7 +88,7 @@ class Pixel:
 
     @property
     def line(self) -> int | None:
-        return self.place.line if self.place else None
+        return line_of(self.origin)
 
     @property
     def lines(self) -> list[int]:

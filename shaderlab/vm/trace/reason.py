@@ -13,7 +13,7 @@ from shaderlab.vm.trace.arrays import rounded_text
 from shaderlab.vm.trace.findings import pixels_text, sentence
 from shaderlab.vm.trace.history import Column
 from shaderlab.vm.trace.inquiry import Inquiry
-from shaderlab.vm.trace.lines import as_written
+from shaderlab.vm.trace.lines import line_of
 from shaderlab.vm.trace.suspects import Suspect
 
 if TYPE_CHECKING:
@@ -29,8 +29,7 @@ class Reason(NamedTuple):
 
     @property
     def line(self) -> int | None:
-        origin = as_written(self.origin)
-        return origin.line if origin.is_written else None
+        return line_of(self.origin)
 
     def __repr__(self) -> str:
         return self.message

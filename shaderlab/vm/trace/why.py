@@ -10,7 +10,7 @@ from shaderlab.source import Origin
 from shaderlab.vm.trace.bitmaps import Mask
 from shaderlab.vm.trace.findings import sentence
 from shaderlab.vm.trace.history import Column, History
-from shaderlab.vm.trace.lines import Lines, as_written, quote
+from shaderlab.vm.trace.lines import Lines, as_written, line_of, quote
 
 _MASK_NAMES = {Column.CONDITION: "condition", Column.LOOP: "loop", Column.RETURN: "return"}
 
@@ -23,8 +23,8 @@ class Cause(NamedTuple):
     step: int
 
     @property
-    def line(self) -> int:
-        return as_written(self.origin).line
+    def line(self) -> int | None:
+        return line_of(self.origin)
 
     def __repr__(self) -> str:
         return self.message
