@@ -50,7 +50,7 @@ class Recorder:
         instructions = machine.program.instructions
         moves_masks = [_moves_masks(op) for op in instructions]
         began = checkpointed = time.monotonic()
-        patience = np.inf if self._timeout is None else self._timeout / 2
+        patience = np.inf if self._timeout is None else self._timeout / 8
         with np.errstate(all="ignore"):
             while (at := machine.pc) < len(instructions):
                 if at in statement_starts:
@@ -64,7 +64,7 @@ class Recorder:
                     checkpointed = time.monotonic()
                 if machine.pc <= at and now - began > patience:
                     self._insist_on_an_end()
-                    patience = 2 * (time.monotonic() - began)
+                    patience = 4 * (time.monotonic() - began)
         return self._history()
 
     def _step(self, op: Instruction) -> None:
