@@ -8,10 +8,11 @@ from shaderlab.frontend import tree
 from shaderlab.frontend.checker import build, conversions, opaque, wording
 from shaderlab.frontend.checker.context import AbandonedError, Context
 from shaderlab.frontend.checker.dialect import Feature
-from shaderlab.frontend.checker.shapes import Numeric, same_shape, scalar_in
+from shaderlab.frontend.checker.shapes import INTEGERS, Numeric, same_shape, scalar_in
 from shaderlab.frontend.tree import Expression
 from shaderlab.source import Origin
 from shaderlab.types import (
+    INT,
     Array,
     Matrix,
     Sampler,
@@ -65,6 +66,8 @@ def _numeric(cx: Context, type: Numeric, args: Sequence[Expression], origin: Ori
         if scalar_in(arg.type) is None:
             message = f"{wording.a(cx, type)} cannot be made from {wording.a(cx, arg.type)}"
             raise cx.error(message, arg.origin)
+        if Feature.WRAPPING_CONSTANTS not in cx.features and _overflows(arg, scalar_of(type)):
+            cx.require(Feature.WRAPPING_CONSTANTS, arg.origin)
     args = [build.to_scalar(arg, scalar_of(type)) for arg in args]
     if len(args) == 1 and (made := _from_one(cx, type, args[0], origin)):
         return made
@@ -82,8 +85,17 @@ def _numeric(cx: Context, type: Numeric, args: Sequence[Expression], origin: Ori
     return build.construct(type, args, origin, () if is_plain else range(type.slots))
 
 
+def _overflows(value: Expression, scalar: Scalar) -> bool:
+    if scalar not in INTEGERS or not isinstance(value, tree.Literal):
+        return False
+    low = -(2**31) if scalar is INT else 0
+    return not all(low <= number < low + 2**32 for number in build.constant(value).numbers)
+
+
 def _from_one(cx: Context, type: Numeric, arg: Expression, origin: Origin) -> Expression | None:
     have = arg.type
+    if have == type and Feature.SIMPLIFIED_PLACES in cx.features and arg not in cx.adaptive:
+        return build.moved(arg, origin)
     if same_shape(have, type):
         is_converted = isinstance(arg, tree.Operation) and have == type
         return build.moved(arg, origin) if is_converted else build.copy(arg, type, origin)

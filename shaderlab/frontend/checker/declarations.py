@@ -10,6 +10,7 @@ from shaderlab.frontend.checker import (
     opaque,
     qualifiers,
     specifiers,
+    wording,
 )
 from shaderlab.frontend.checker.context import AbandonedError, Context
 from shaderlab.frontend.checker.dialect import Feature, Site
@@ -103,7 +104,9 @@ def declare_typedef(cx: Context, node: syntax.Typedef) -> None:
 
 def set_precision(cx: Context, node: syntax.Precision) -> None:
     """Everything is computed in 32 bits, so this only has to be there, and well formed."""
-    qualifiers.read(cx, [node.qualifier], Site.GLOBAL)
+    if node.qualifier.word not in qualifiers.PRECISIONS:
+        choices = wording.listing(qualifiers.PRECISIONS, "or")
+        raise cx.error(f"a precision is {choices}", node.qualifier.origin)
     name = node.type.name if isinstance(node.type, syntax.TypeName) else None
     if name and name.text in cx.dialect.reserved and "sampler" in name.text:
         return  # Boilerplate lists them all, even those that shaderlab leaves out.

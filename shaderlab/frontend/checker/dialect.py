@@ -55,6 +55,7 @@ class Feature(enum.Enum):
     UNIFORM_INITIALIZERS = "initial values for uniforms"
     UNSIGNED = "unsigned integers"
     VECTOR_LENGTH = "`.length()` on vectors and matrices"
+    WRAPPING_CONSTANTS = "way to convert a constant to an integer type that cannot hold it"
     WHILE_LOOPS = "`while` or `do` loops"
 
     # The rest change what something means, so nothing is refused in their name.
@@ -64,7 +65,7 @@ class Feature(enum.Enum):
     BODY_HIDES_PARAMETERS = "separate scope for the body of a function"
     COMPONENTWISE_OPERATORS = "`*`, `%`, `!` and comparisons on each component of anything"
     FLAT_INITIALIZERS = "constructors and lists that only count scalars"
-    SIMPLIFIED_PLACES = "`+x` and `true ? x : y` that are `x` itself"
+    SIMPLIFIED_PLACES = "`+x`, `float(x)` and `true ? x : y` that are `x` itself"
     MATRIX_SWIZZLES = "matrix members such as `_m01`"
     RESHAPING = "implicit splats and truncation"
     SPARE_COMPONENTS = "constructors that drop what is left of their last argument"

@@ -66,6 +66,7 @@ FEATURES = {
     Feature.UNSIGNED: FULL_INTEGERS,
     Feature.VECTOR_LENGTH: Since(420, 310),
     Feature.WHILE_LOOPS: ALWAYS,
+    Feature.WRAPPING_CONSTANTS: ALWAYS,
 }
 
 LOOSE_FEATURES = frozenset(

@@ -206,6 +206,7 @@ class Sksl(Dialect):
             cx.error(message, function.origin, hint="give yours another name")
         sksl_rules.check_returns(cx, function)
         sksl_rules.check_types(cx, function)
+        sksl_rules.check_variables(cx, function)
         if self.level is Level.ES2:
             sksl_rules.check_unrollable(cx, function, _UPGRADE)
 

@@ -19,7 +19,7 @@ from shaderlab.ops import OPS, Op
 from shaderlab.source import Origin
 from shaderlab.types import BOOL, VOID, Scalar
 
-MOST_TRIPS = 100_000
+MOST_TRIPS = MOST_SLOTS = 100_000
 _COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 _SHAPE = "write it like `for (int i = 0; i < 10; i++)`, and leave early with `break`"
 
@@ -84,6 +84,25 @@ def check_types(cx: Context, function: Function) -> None:
             for arg, type, storage in zip(part.args, callee.types, callee.storages, strict=True):
                 if storage is not Storage.IN and arg.type != type:
                     conversions.mismatch(cx, arg, type, f"an `{storage.value}` argument")
+
+
+def check_variables(cx: Context, function: Function) -> None:
+    roots = [places.root(x) for part in _expressions(function.body) for x in _written(part)]
+    written = {root.variable for root in roots if isinstance(root, tree.Name)}
+    for parameter in function.parameters:
+        if parameter.storage is Storage.OUT and parameter not in written:
+            message = f"the `out` parameter `{parameter.name}` is never given a value"
+            cx.error(message, parameter.origin)
+    if sum(variable.type.slots for variable in _locals(function.body)) >= MOST_SLOTS:
+        message = f"in SkSL, a function's variables must hold fewer than {MOST_SLOTS:,} numbers"
+        cx.error(message, function.origin)
+
+
+def _locals(statement: Statement) -> Iterator[Variable]:
+    if isinstance(statement, tree.Declare):
+        yield from (declarator.variable for declarator in statement.declarators)
+    for part in _parts(statement):
+        yield from _locals(part) if isinstance(part, Statement) else ()
 
 
 def _expressions(statement: Statement) -> Iterator[Expression]:

@@ -6,6 +6,8 @@ from shaderlab.frontend import syntax
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.qualifiers import PRECISIONS
 from shaderlab.frontend.checker.walks import walk_syntax
+from shaderlab.frontend.dialects.sksl_functions import Level, functions_at
+from shaderlab.frontend.dialects.vocabulary import COUNTED_TYPES
 from shaderlab.source import Origin
 
 _CHILDREN = ("shader", "colorFilter", "blender")
@@ -38,11 +40,17 @@ def _faults(node: syntax.Node) -> Iterator[Fault]:
             yield "attributes", node.origin, "remove it"
         case syntax.Precision():
             yield "`precision` statements", node.origin, "remove it; `half` is the lower precision"
+        case syntax.Requalify():
+            yield "qualifiers with no type", node.origin, None
+        case syntax.Evaluate(expression=syntax.Name(text=word)) if word in COUNTED_TYPES:
+            yield "a declaration with no name", node.origin, None
         case syntax.Block():
             yield from _block_faults(node)
         case syntax.StructType():
             if node.name is None:
                 yield "a struct with no name", node.origin, None
+            elif node.name.text in functions_at(Level.ES3):
+                yield "a struct with the name of a built-in function", node.name.origin, None
             for member in node.members:
                 if _type_name(member.type) in _CHILDREN:
                     yield (
