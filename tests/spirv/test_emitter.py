@@ -364,3 +364,13 @@ def test_a_constant_too_long_for_one_instruction():
     text = "uniform float all[65536]; void main() { float a[65536] = all; colour = vec4(a[3]); }"
     with pytest.raises(shaderlab.CompileError, match="more than 65,535 words"):
         _ = glsl(text, optimize=False).spirv
+
+
+@on_mesa
+@pytest.mark.parametrize("other", ["case 2: t = 5;", "default: t = 5;", "case 2: discard;"])
+def test_a_switch_that_only_one_case_leaves(other):
+    last = "case 1:" if "default" in other else "default:"
+    cases = f"{other} {last} if (k.x < 3) {{ t++; break; }} t *= 7;"
+    body = f"ivec2 k = ivec2(gl_FragCoord); int t = 1; switch (k.y) {{ {cases} }} colour = vec4(t);"
+    picture = check_picture(glsl(f"void main() {{ {body} }}", passes=["promote"]))
+    assert picture[-2, 2:4, 0].tolist() == [2, 7]

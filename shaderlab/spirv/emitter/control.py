@@ -35,6 +35,10 @@ class Join:
     returns: list[Edge] = field(default_factory=list)
     """Edges that only pass through, with the results of the inlined call around."""
 
+    @property
+    def arrivals(self) -> int:
+        return len(self.edges) + len(self.returns)
+
 
 class Control:
     def __init__(self, code: Code) -> None:
@@ -215,20 +219,44 @@ class Control:
             default = start.label if case.is_default else default
             table += [word for value in case.values for word in (value, start.label)]
         if default and not table and self.constructs:
-            table = [
-                0,
-                default,
-            ]  # SPIRV-Cross makes a loop of a lone default, which traps `continue`.
+            # SPIRV-Cross makes a loop of a lone default, and that would catch a `continue`.
+            table = [0, default]
         operands = (code.id(selector), default or self.edge(merge, carried), *table)
         code.do("SelectionMerge", merge.label, _control(node))
         code.end_block("Switch", *check_length(operands, node.origin))
         self.constructs.append(merge)
+        positions, leaving = [], []
         for case, start, following in zip(node.cases, starts, [*starts[1:], merge], strict=False):
+            positions.append(len(code.body))
+            arrivals = merge.arrivals
             self.land(start, "Starts a case of the switch.")
             self.run(case.body.nodes, following)
+            leaving += [start] * (merge.arrivals - arrivals)
             code.origin = node.origin
         self.constructs.pop()
+        has_phis = len(leaving) > 1 and (merge.temps or merge.returns)
+        if default and has_phis and leaving[0] is leaving[-1]:
+            for start, position in zip(starts, positions, strict=True):
+                if start is not leaving[0] and len(start.edges) == 1:
+                    self.add_idle_break(start, position, merge, positions[0] - 1)
+                    break
         self.land(merge, "Starts the merge block, where all the cases meet again.")
+
+    def add_idle_break(self, case: Join, position: int, merge: Join, switch: int) -> None:
+        """Puts a break that is never taken before a case. The numbers are positions in the code.
+
+        If only one other case leads to the merge block, SPIRV-Cross declares its phis in that case.
+        """
+        code, label = self.code, self.code.new_id()
+        words = list(code.body[switch].operands)
+        words[1::2] = [label if target == case.label else target for target in words[1::2]]
+        code.body[switch] = code.body[switch]._replace(operands=tuple(words))
+        code.body, rest = code.body[:position], code.body[position:]
+        code.start_block(label, "Starts a case of the switch.")
+        merge.edges.append(Edge(label, case.edges[0].ids))
+        why = "Never breaks; SPIRV-Cross needs a second case that leads to the merge block."
+        code.end_block("BranchConditional", code.zero(BOOL), merge.label, case.label, why=why)
+        code.body += rest
 
     def inlined(self, node: ir.Inlined, end: Join | None) -> None:
         code, (*nodes, last) = self.code, node.body.nodes
