@@ -1,7 +1,7 @@
 """Texture lookups, from lane primitives.
 
 A lookup wraps its coordinate into the texture, works out how many texels one pixel covers, and
-blends the two mipmap levels whose texels are nearest that size. Any NaN counts as zero.
+blends the two mipmap levels whose texels are nearest that size. A NaN coordinate counts as zero.
 """
 
 from collections.abc import Sequence
@@ -157,7 +157,7 @@ class _Point:
             flat = self.face.slope(slope) if self.face else slope
             texels = [part * side for part, side in zip(flat, extent, strict=False)]
             squares.append(reduce(Lane.__add__, [part * part for part in texels]))
-        longest = squares[0].max(squares[1]).max(0.0)
+        longest = squares[0].max(squares[1]).min(2.0**64)  # A NaN gets the coarsest level.
         # Read as an integer, a float is a line through its logarithm at each power of two.
         return longest.bitcast(INT).convert(FLOAT) * 2.0**-24 - 127 / 2
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from shaderlab.frontend.dialects import shadertoy
 from shaderlab.ir.nodes import Module, Storage, Variable
 from shaderlab.ir.walk import initial_value
 from shaderlab.shader.automatic import Automatic
@@ -68,6 +69,10 @@ class Setup:
         self._filled: set[str] = set()
         for name, value in values.items():
             self._set(self.interface.find(name), value)
+        if shader.language == "shadertoy" and "iChannel0" in self.textures:
+            # On the site, a sampler that a shader declares for itself stays on texture unit 0.
+            own = self.interface.textures.keys() - shadertoy.UNIFORMS.keys() - values.keys()
+            self.textures |= dict.fromkeys(own, self.textures["iChannel0"])
 
     def _set(self, parameter: Parameter, value: Any) -> None:
         variable = parameter.variable

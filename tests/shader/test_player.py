@@ -88,6 +88,13 @@ def test_the_mouse_reaches_buffers():
     assert corner(shader.render(2, 2, uniforms={"iMouse": (1, 2, 3, 4)}))[:3] == [1, 2, 3]
 
 
+def test_a_shadertoy_s_own_sampler_reads_channel_0_unless_it_is_given():
+    source = "uniform sampler2D own; void mainImage(out vec4 c, vec2 p) { c = texture(own, p); }"
+    shader = shaderlab.compile(source).set(iChannel0=[[0.5]])
+    assert corner(shader.render(1, 1))[0] == 0.5
+    assert corner(shader.render(1, 1, textures={"own": [[0.25]]}))[0] == 0.25
+
+
 def test_channel_resolution():
     shader = toy("iChannelResolution[1], 0", iChannel1=np.zeros((3, 5)))
     assert corner(shader.render(1, 1))[:3] == [5, 3, 1]
