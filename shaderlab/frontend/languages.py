@@ -11,7 +11,7 @@ from shaderlab.source import CompileError, Diagnostic, SourceFile, nearest
 LANGUAGES = ("glsl", "shadertoy", "sksl", "hlsl")
 
 _SUFFIXES = {
-    **dict.fromkeys((".glsl", ".frag", ".fs", ".fsh"), "glsl"),
+    ".glsl": "glsl",  # `.frag` only names the stage, and HLSL is kept in such files too.
     **dict.fromkeys((".sksl", ".rts", ".rtcf", ".rtb", ".agsl"), "sksl"),
     **dict.fromkeys((".hlsl", ".hlsli", ".fx", ".psh"), "hlsl"),
 }
