@@ -14,8 +14,8 @@ from shaderlab.source import Origin
 from shaderlab.types import (
     INT,
     Array,
+    Field,
     Matrix,
-    Sampler,
     Scalar,
     Struct,
     Type,
@@ -30,10 +30,9 @@ def construct(cx: Context, type: Type, args: Sequence[Expression], origin: Origi
     """`type(args)`."""
     if isinstance(type, Numeric):
         return _numeric(cx, type, args, origin)
-    if isinstance(type, Sampler) and len(args) == 2 and opaque.is_empty(args[1].type):
-        match list(opaque.parts(args[0])):  # Vulkan's `sampler2D(texture, sampler)`
-            case [texture] if texture.type == type:
-                return texture
+    match [arg.type for arg in args]:  # Vulkan's `sampler2D(texture, sampler)`
+        case [Struct(fields=[Field("", texture)]), Struct(fields=[])] if texture == type:
+            return opaque.member(args[0], build.literal(INT, 0, origin), origin)
     if not isinstance(type, Array | Struct) or opaque.is_opaque(type):
         raise cx.error(f"`{cx.spell(type)}` has no constructor", origin)
     if Feature.FLAT_INITIALIZERS in cx.features:

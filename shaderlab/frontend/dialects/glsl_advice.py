@@ -19,7 +19,8 @@ _LEFT_OUT = {
         "8-, 16- or 64-bit types",
         "use the 32-bit ones",
     ),
-    r"[iu]?image([123]D|Cube|Buffer)\w*|image(Load|Store|Size|Atomic\w+)|readonly|writeonly": (
+    r"[iu]?image([123]D|Cube|Buffer)\w*|image(Load|Store|Size|Atomic\w+)|readonly|writeonly"
+    r"|r(g|gba)?(8|16|32)(f|i|ui|_snorm)?": (
         "images",
         "read a `sampler2D` with `texelFetch`",
     ),
@@ -31,7 +32,11 @@ _LEFT_OUT = {
     r"noise[1-4]": ("noise functions, which drivers dropped", "write or paste one"),
     r"gl_SampleMask|gl_FragStencilRef\w*": ("multisampling or stencils", None),
     r"subroutine": ("subroutines", "use a `switch`"),
-    r"subgroup[A-Z]\w*|gl_Subgroup\w+|[iu]?subpass[A-Z]\w*": ("subgroups or subpasses", None),
+    r"subgroup[A-Z]\w*|gl_Subgroup\w+|[iu]?subpass[A-Z]\w*|input_attachment_index": (
+        "subgroups or subpasses",
+        None,
+    ),
+    r"accelerationStructure\w+|rayQuery\w+": ("ray tracing", None),
     r"attribute|gl_(Position|PointSize|Vertex\w*|Instance\w+|Normal\w*|ModelView\w+|MultiTexCoord\d)"
     r"|gl_ProjectionMatrix|ftransform": ("vertex shaders", "it runs fragment shaders only"),
     r"shared|barrier|local_size_[xyz]|gl_(\w+Invocation\w+|\w*WorkGroup\w+)": (

@@ -113,6 +113,7 @@ _LEFT_OUT = {
     r"(u?int(16|64)|float(16|64))_t[\dx]*": "16- or 64-bit types",
     r"(RW|RasterizerOrdered)\w+": "writable buffers or textures",
     r"(\w*Structured|ByteAddress|Texture)?Buffer": "buffers but `cbuffer`",
+    r"SubpassInput\w*|RaytracingAccelerationStructure|RayQuery": "subpasses or ray tracing",
     r"Interlocked\w+": "atomics",
     r"SamplerComparisonState": "shadow samplers",
     r"Texture(1D|2DMS|CubeArray)\w*|sampler1D|tex1D\w*": OTHER_TEXTURES,

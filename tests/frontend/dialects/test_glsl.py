@@ -154,9 +154,9 @@ def test_the_coordinate_can_be_redeclared():
 def test_vulkan_keeps_textures_and_samplers_apart():
     source = """#version 450
         layout(set = 0, binding = 0) uniform texture2D image;
-        layout(set = 0, binding = 1) uniform sampler nearest;
+        layout(set = 0, binding = 1) uniform sampler states[2];
         layout(location = 0) out vec4 color;
-        void main() { color = texture(sampler2D(image, nearest), vec2(0.5)); }"""
+        void main() { color = texture(sampler2D(image, states[int(color.x)]), vec2(0.5)); }"""
     assert pixel(source, textures={"image": np.full((1, 1, 4), 0.25)}) == [0.25] * 4
 
 

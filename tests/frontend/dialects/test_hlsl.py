@@ -227,6 +227,11 @@ def test_a_const_global_is_a_uniform_whose_default_serves_as_a_constant():
     assert pixel(source, uniforms={"N": 7}) == [7, 3, 0, 0]
 
 
+def test_a_frag_file_may_hold_hlsl(tmp_path):
+    (tmp_path / "white.frag").write_text(shader("return one;"))
+    assert shaderlab.load(tmp_path / "white.frag").ast.program.conventions.language == "hlsl"
+
+
 def test_out_parameters_are_outputs():
     source = "void main(in float2 at : VPOS, out half4 color : COLOR) { color = at.xyxy; }"
     assert pixel(source, "hlsl") == [0.5] * 4
