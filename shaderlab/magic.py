@@ -175,9 +175,10 @@ def _show(shader: Shader, options: argparse.Namespace) -> None:
     view = {name: getattr(options, name) for name in ("time", "show", "optimized")}
     view["size"] = options.size or DEFAULT_SIZE
     if current_run().is_watched:
-        display(_workbench(shader, view | {"paused": options.paused}))
+        data = _workbench(shader, view | {"paused": options.paused})._repr_mimebundle_()
     else:
-        display(snapshot(shader, **view), raw=True)
+        data = snapshot(shader, **view)
+    display(data, raw=True)  # type: ignore[no-untyped-call]
 
 
 def _workbench(shader: Shader, view: dict[str, Any]) -> Any:

@@ -45,13 +45,10 @@ class Difference(Pane):
         with np.errstate(all="ignore"):
             gap = np.where(is_same, 0, np.abs(first - second)).max(axis=-1)
         differs = ~is_same.all(axis=-1)
-        if not differs.any():
-            return Overlay(
-                "The pictures are identical.", heat_map("", np.ma.masked_all(gap.shape)).pixels
-            )
-        title = f"Pixels that differ: {share(differs)}. The largest difference in a channel:"
         largest = float(gap[np.isfinite(gap)].max(initial=0))
-        return heat_map(title, np.ma.masked_array(gap, ~differs), (0, largest), absent="the same")
+        title = f"Pixels that differ: {share(differs)}. The largest difference in a channel:"
+        heat = heat_map(title, np.ma.masked_array(gap, ~differs), (0, largest), absent="the same")
+        return heat if differs.any() else Overlay("The pictures are identical.", heat.pixels)
 
     def table(self) -> list[list[str]]:
         """Costs are those of the optimised programs, unless a shader was compiled without."""

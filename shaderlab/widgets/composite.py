@@ -12,7 +12,7 @@ from shaderlab.widgets.pane import Shown
 Part = TypeVar("Part")
 
 
-class Composite(Shown, ipywidgets.Box):
+class Composite(Shown, ipywidgets.Box):  # type: ignore[misc]
     def __init__(self) -> None:
         self._parts: list[Any] = []
         super().__init__()

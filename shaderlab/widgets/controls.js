@@ -3,6 +3,7 @@
 import { ask, button, coalesce, element, formatNumber, mount, setOptions } from "./dom.js";
 
 const UPLOAD = "\0upload";
+const LARGEST_UPLOAD = 7e6; // Jupyter drops the connection on a message of over 10 MB.
 
 // Each maker gives `{ nodes, show(row) }`, and calls `set` with the parameter's new value.
 
@@ -101,11 +102,13 @@ function numbers(row, set) {
   return { nodes: [field], show };
 }
 
-function texture(row, set) {
+function texture(row, set, complain) {
   function upload() {
     const [file, reader] = [chooser.files[0], new FileReader()];
     reader.onload = () => set({ file: file.name, base64: reader.result.split(",")[1] });
-    if (file) reader.readAsDataURL(file);
+    if (file?.size > LARGEST_UPLOAD)
+      complain(`${file.name} is over 7 MB. Give its path with --set.`);
+    else if (file) reader.readAsDataURL(file);
   }
   const chooser = element("input", {
     type: "file",
@@ -134,14 +137,18 @@ function render({ model, el }) {
   let controls = [];
   let layout = "";
 
+  function complain(text) {
+    error.textContent = text ?? "";
+    error.hidden = !text;
+  }
+
   function makeControl(given) {
     const row = { ...given };
     let pending = 0; // Meanwhile, what the kernel says of this row is out of date.
     const send = coalesce(async (value) => {
       const before = pending;
       const answer = await ask(model, "set", { name: row.name, value });
-      error.textContent = answer.error ?? "";
-      error.hidden = !answer.error;
+      complain(answer.error);
       pending -= before;
       update(model.get("rows").find(({ name }) => name === row.name));
     });
@@ -150,7 +157,7 @@ function render({ model, el }) {
       if (Array.isArray(value)) row.value = value;
       send(value);
     }
-    const { nodes, show } = MAKERS[row.kind](row, set);
+    const { nodes, show } = MAKERS[row.kind](row, set, complain);
     const reset = button("close", `Reset ${row.name}`, () => set(null));
     function update(latest) {
       if (!pending) Object.assign(row, latest);

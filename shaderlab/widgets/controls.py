@@ -26,7 +26,7 @@ class Controls(Pane):
 
     shader = t.Instance(Shader)
     values = t.Dict()
-    rows = t.List().tag(sync=True)
+    rows = t.List[dict[str, Any]]().tag(sync=True)
 
     def __init__(self, shader: Shader, **traits: Any) -> None:
         super().__init__(shader=shader, **traits)

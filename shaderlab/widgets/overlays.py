@@ -19,7 +19,7 @@ Bytes = NDArray[np.uint8]
 _DIM = "#3a3f4be8"  # A grey, so that it shows on a black picture too.
 _ABSENT = "#3a3f4b"
 _STATES = {
-    LaneState.ACTIVE: (f"{palette.LIT}c8", "active"),
+    LaneState.ACTIVE: (f"{palette.LIT}d8", "active"),
     LaneState.CONDITION: (f"{palette.CONDITION}e0", "off by the condition mask"),
     LaneState.LOOP: (f"{palette.LOOP}e0", "off by the loop mask"),
     LaneState.RETURN: (f"{palette.RETURN}e0", "off by the return mask"),
@@ -150,7 +150,7 @@ def _masks(trace: Trace[Any], focus: Focus) -> Overlay:
 def _one_mask(name: str, attribute: str, colour: str) -> Callable[[Trace[Any], Focus], Overlay]:
     def make(trace: Trace[Any], focus: Focus) -> Overlay:
         mask = getattr(trace.masks(focus.step or 0), attribute)
-        kinds = [(mask, f"{palette.LIT}c8", "on"), (~mask, f"{colour}e0", "off")]
+        kinds = [(mask, f"{palette.LIT}d8", "on"), (~mask, f"{colour}e0", "off")]
         return categories(f"The {name} mask {_where(trace, focus.step or 0)}", kinds)
 
     return make

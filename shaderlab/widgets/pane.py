@@ -55,7 +55,7 @@ def style(*names: str) -> str:
     return "\n".join([STYLE, *map(_read, ("theme.css", *names))])
 
 
-class Shown(ipywidgets.DOMWidget):
+class Shown(ipywidgets.DOMWidget):  # type: ignore[misc]
     """A widget that lasts as long as its cell's output, and leaves something there to read."""
 
     def __init__(self, **traits: Any) -> None:
@@ -67,7 +67,7 @@ class Shown(ipywidgets.DOMWidget):
         """The display data that stand in for the widget where there is no kernel."""
         return {}
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **_: Any) -> Any:
         with LOCK:
             data = {"text/plain": f"<{type(self).__name__}>"} | self.snapshot()
         # An export would prefer the widget, which is dead without its kernel.
@@ -113,7 +113,7 @@ class Pane(Shown, anywidget.AnyWidget):
 
     def _send_answer(self, request: str, answer: dict[str, Any]) -> None:
         binary = {
-            name: memoryview(np.ascontiguousarray(value)).cast("B")
+            name: np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
             if isinstance(value, np.ndarray)
             else value
             for name, value in answer.items()

@@ -227,8 +227,9 @@ class PictureView {
     if (!this.pointed) return;
     this.spotlight = answer.legend ? answer : null;
     this.showOverlay();
-    if (this.playback.isPlaying && this.pointed === target)
-      this.timer = setTimeout(() => this.point(null), LONGEST_HOLD);
+    if (!this.playback.isPlaying || this.pointed !== target) return;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.point(null), LONGEST_HOLD);
   });
 }
 

@@ -54,7 +54,7 @@ class Picture(Pane):
     overlay_revision = t.Int(help="Rises when only its overlay or the trace is.").tag(sync=True)
     facts = t.Dict().tag(sync=True)
     still = t.Bytes(help="A PNG, which shows until the first frame comes.").tag(sync=True)
-    notice = t.Dict(None, allow_none=True).tag(sync=True)
+    notice = t.Any(None).tag(sync=True)
 
     def __init__(self, shader: Shader, **traits: Any) -> None:
         self._pacer: Pacer | None = None
@@ -278,7 +278,8 @@ class Picture(Pane):
         if advance:
             pacer.player.is_compiled()  # There will be many frames, so the JIT is to start now.
         if advance or self._drawn is None:
-            return pacer.draw(**self._moment() | {"advance": self.playing, "keys": self._keys})
+            moment: dict[str, Any] = {"advance": self.playing, "keys": self._keys}
+            return pacer.draw(**self._moment() | moment)
         if refine and self._drawn[1] > pacer.finest:
             return pacer.refine(self._drawn[1], **self._moment())
         return self._drawn

@@ -36,7 +36,7 @@ function render({ model, el }) {
   ];
   root.classList.add("sl-card", "sl-stepper");
   root.append(
-    element("div.sl-bar", {}, back, slider, forward, unit),
+    element("div.sl-bar", {}, element("span.sl-title", {}, "Step"), back, slider, forward, unit),
     element("div.sl-step-line", {}, text, count),
   );
   watch("by", () => setOptions(unit, UNITS, model.get("by")));

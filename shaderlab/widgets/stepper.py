@@ -21,7 +21,7 @@ class Stepper(Pane):
     _css = style("controls.css")
 
     by = t.Enum(["op", "line", "iteration"], "line").tag(sync=True)
-    position = t.Dict(None, allow_none=True).tag(sync=True)
+    position = t.Any(None).tag(sync=True)
 
     def __init__(self, picture: Picture, **traits: Any) -> None:
         super().__init__(**traits)

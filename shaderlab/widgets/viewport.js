@@ -57,8 +57,10 @@ export class Viewport {
   }
 
   get showsGroups() {
+    const isAboutLanes =
+      this.model.get("step") !== null || this.model.get("overlay") === "utilization";
     const isCoarse = this.cellSize / this.zoom >= LINES_FROM;
-    return isCoarse || (this.cellSize >= LINES_FROM && this.model.get("step") !== null);
+    return isCoarse || (this.cellSize >= LINES_FROM && isAboutLanes);
   }
 
   /** Turns a cell into a pixel, or a pixel into a cell. */

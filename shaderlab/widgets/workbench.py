@@ -33,7 +33,7 @@ class Toolbar(Pane):
     _esm = script("toolbar.js")
     _css = style("workbench.css")
 
-    stages = t.List().tag(sync=True)
+    stages = t.List[tuple[str, str]]().tag(sync=True)
     show = t.Tuple().tag(sync=True)
     optimized = t.Bool().tag(sync=True)
     grid = t.Bool().tag(sync=True)

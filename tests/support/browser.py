@@ -34,6 +34,7 @@ _SETTINGS = {
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
 }
+_running = []
 _PANEL = "jupyterapp.shell.currentWidget"
 
 
@@ -221,8 +222,14 @@ def lab():
     pytest.importorskip("playwright")
     if chromium_path() is None:
         pytest.skip("Chromium is not on PATH")
+    # Each module that imports this fixture has its own, but a thread can run Playwright only once.
+    if _running:
+        yield _running[0]
+        return
     with Lab() as running:
+        _running.append(running)
         yield running
+        _running.clear()
 
 
 @pytest.fixture
