@@ -139,7 +139,7 @@ class Interface:
 
     def output(self, name: str) -> str:
         """The full name of an output. In HLSL, its field or its semantic will do."""
-        known = {}
+        known: dict[str, str] = {}
         for full, output in self.outputs.items():
             known |= dict.fromkeys(
                 (output.variable.semantic or full, full.rpartition(".")[2]), full

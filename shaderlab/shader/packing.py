@@ -66,16 +66,15 @@ def _halved(level: Picture, axis: int) -> Picture:
         return level
     between = (np.arange(size // 2) + 0.5) * (size / (size // 2)) - 0.5
     below = between.astype(np.intp)
-    first, second = (
-        level.take(at, axis).astype(np.float32, copy=False) for at in (below, below + 1)
-    )
+    first: Picture = level.take(below, axis).astype(np.float32, copy=False)
+    second = level.take(below + 1, axis)
     if size % 2 == 0:
         first += second
         first *= 0.5
-        return first
-    weight = (between - below).astype(np.float32).reshape(-1, *(1,) * (3 - axis))
-    mixed: Picture = first + (second - first) * weight
-    return mixed
+    else:
+        weight = (between - below).astype(np.float32).reshape(-1, *(1,) * (3 - axis))
+        first += (second - first) * weight
+    return first
 
 
 def _encoded(level: Picture, format: Format, wrap: Wrap) -> NDArray[np.uint32]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -142,14 +143,13 @@ def _linked(
         inner = merged(child.shader.values, inner)
         children[name], inner = _linked(child.shader, inner, parents, linked)
         values |= {prefix + key: value for key, value in inner.items()}
-    if not children:
-        return compilation, values
+    return (_link(compilation, *children.items()) if children else compilation), values
 
-    def make() -> Compilation:
-        module = link(compilation.module, {name: each.module for name, each in children.items()})
-        return replace(compilation, code=module)
 
-    return compilation.once(("linked", *children.items()), make), values
+@functools.lru_cache(maxsize=32)
+def _link(parent: Compilation, *children: tuple[str, Compilation]) -> Compilation:
+    """Cached, so that the same effects with other values are not compiled again."""
+    return replace(parent, code=link(parent.module, {name: each.module for name, each in children}))
 
 
 def _can_link(shader: Shader, slot: Parameter, child: Shader, parents: tuple[Shader, ...]) -> bool:

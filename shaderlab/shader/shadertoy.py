@@ -169,7 +169,7 @@ def _compile_all(
     for letter, each in passes.items():
         file = from_text(each.code, f"Buffer {letter}" if letter else "Image")
         kinds = {one.name: _DIMENSIONS.get(one.kind, Dimension.FLAT) for one in each.channels}
-        own = {**options, "name": file.name, "use": common, "entry": None, "channels": kinds}
+        own: Json = {**options, "name": file.name, "use": common, "entry": None, "channels": kinds}
         try:
             shaders[letter] = compile(file, "shadertoy", optimize, **own)
         except CompileError as error:  # One in Common is found once for each pass.
