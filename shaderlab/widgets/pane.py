@@ -15,10 +15,13 @@ import numpy as np
 from shaderlab.source.diagnostics import UserError
 from shaderlab.views import STYLE
 from shaderlab.views.cells import current_run
+from shaderlab.vm.trace import time_limit
 from shaderlab.widgets import lifetime
 
 LOCK = threading.RLock()
 """JupyterLab has the kernel handle widget messages on a second thread, while cells run."""
+
+_TRACE_SECONDS = 15
 
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function|const|class) (\w+))", re.MULTILINE)
@@ -105,7 +108,8 @@ class Pane(Shown, anywidget.AnyWidget):
             return
         answer = {"error": "The kernel could not answer."}
         try:
-            answer = getattr(self, f"answer_{request['ask']}")(**request["arguments"])
+            with time_limit(_TRACE_SECONDS):
+                answer = getattr(self, f"answer_{request['ask']}")(**request["arguments"])
         except UserError as error:
             answer = {"error": str(error)}
         finally:  # Whatever happens, the browser is not left waiting.

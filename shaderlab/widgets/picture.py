@@ -12,7 +12,7 @@ from shaderlab.shader import Image, Player, Shader, arguments
 from shaderlab.source import RenderError
 from shaderlab.source.diagnostics import UserError
 from shaderlab.views import snapshot
-from shaderlab.vm.trace import Trace
+from shaderlab.vm.trace import Trace, time_limit
 from shaderlab.vm.trace.groups import checked_shape
 from shaderlab.widgets import overlays, pixels, places
 from shaderlab.widgets.overlays import OVERLAYS, Overlay
@@ -22,6 +22,7 @@ from shaderlab.widgets.pane import LOCK, Pane, script, style
 _LONGEST_FRAME = 0.5
 _SPOTLIGHT_PIXELS = 40_000
 _QUICK_TRACE_SECONDS = 0.02
+_UNASKED_SECONDS = 2
 
 
 class Picture(Pane):
@@ -102,6 +103,7 @@ class Picture(Pane):
     def _restart(self, _change: object = None) -> None:
         shader = self.shader
         self._pacer = self.trace = self.notice = None
+        self._is_heavy = False
         self.facts = {
             "files": [places.file_number(file) for file in shader.sources],
             "y_down": shader.y_down,
@@ -298,7 +300,8 @@ class Picture(Pane):
     def answer_insight(self) -> dict[str, Any]:
         """What takes a trace: the reason for a wrong picture, and the overlay."""
         if self._drawn and self._reason is None:
-            self._reason = snapshot.reason_for(self.player, self._drawn[0])
+            with time_limit(_UNASKED_SECONDS):
+                self._reason = snapshot.reason_for(self.player, self._drawn[0])
         if self.error:
             return {}
         self.notice = {"text": self._reason or "", "is_error": False}
@@ -307,7 +310,7 @@ class Picture(Pane):
                 self.current_trace()
             overlay = self.current_overlay()
         except UserError as error:
-            self.notice = {"text": str(error), "is_error": True}
+            self.trace, self.notice = None, {"text": str(error), "is_error": True}
             return {}
         return overlay.message() if overlay else {}
 
@@ -319,14 +322,10 @@ class Picture(Pane):
 
     def answer_spotlight(self, place: places.Place, op: int | None) -> dict[str, Any]:
         """The pixels that ran what the user points at."""
-        if self.error:
-            return {}
+        if not self._traces and not self._is_heavy and not self.error:
+            self._trace_quickly()
         if not self._traces:
-            began = monotonic()
-            coarse = snapshot.scale_for(self.player, _SPOTLIGHT_PIXELS)
-            self._traced(coarse * self._pacing().scale if coarse > 1 else 1)
-            if monotonic() - began < _QUICK_TRACE_SECONDS:
-                self._traced(1)
+            return {}
         trace = self._traces[min(self._traces)]
         # The op may be one of the other program, in a pane that is not linked to this one.
         ops = trace.program.instructions
@@ -335,6 +334,17 @@ class Picture(Pane):
         if positions := places.ops_from(trace.program, place):
             return overlays.spotlight(trace.op_executions(positions), "This").message()
         return {}
+
+    def _trace_quickly(self) -> None:
+        """Nobody has asked for this trace, so it is coarse, and is not repeated if it is slow."""
+        began, coarse = monotonic(), snapshot.scale_for(self.player, _SPOTLIGHT_PIXELS)
+        try:
+            with time_limit(_UNASKED_SECONDS):
+                self._traced(coarse * self._pacing().scale if coarse > 1 else 1)
+                if monotonic() - began < _QUICK_TRACE_SECONDS:
+                    self._traced(1)
+        except RenderError:
+            self._is_heavy = True
 
     def answer_values(self, bounds: Sequence[int]) -> dict[str, Any]:
         """The numbers in a rectangle of cells, and which cells are dark behind them."""

@@ -12,9 +12,15 @@ const UNITS = [
 function render({ model, el }) {
   const { root, watch, dispose } = mount(el, model);
   let isSliding = false;
+  const error = element("pre.sl-error", { hidden: true });
+  async function request(name, args) {
+    const answer = await ask(model, name, args);
+    error.textContent = answer.error ?? "";
+    error.hidden = !answer.error;
+  }
   const seek = coalesce(async (fraction) => {
     isSliding = true;
-    await ask(model, "seek", { fraction });
+    await request("seek", { fraction });
     isSliding = false;
   });
   const slider = element("input", {
@@ -29,7 +35,7 @@ function render({ model, el }) {
   });
   const count = element("span.sl-muted");
   const text = element("div.sl-step-text.sl-code", { "aria-live": "polite" });
-  const move = (by) => () => ask(model, "move", { by });
+  const move = (by) => () => request("move", { by });
   const [back, forward] = [
     button("previous", "Step back", move(-1)),
     button("next", "Step forward", move(1)),
@@ -38,6 +44,7 @@ function render({ model, el }) {
   root.append(
     element("div.sl-bar", {}, element("span.sl-title", {}, "Step"), back, slider, forward, unit),
     element("div.sl-step-line", {}, text, count),
+    error,
   );
   watch("by", () => setOptions(unit, UNITS, model.get("by")));
   watch("position", () => {

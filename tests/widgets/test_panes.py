@@ -11,6 +11,7 @@ from ipywidgets.widgets import widget as widget_module
 
 import shaderlab
 from shaderlab.views.cells import Run
+from shaderlab.vm.trace import recorder
 from shaderlab.widgets import Controls, Listing, Picture, lifetime, pacing, pane
 from shaderlab.widgets.listing import folds
 from shaderlab.widgets.overlays import OVERLAYS, heat_map, share
@@ -104,6 +105,15 @@ def test_a_variable_is_read_where_it_is_in_scope(stairs):
     assert picture.current_overlay().values.tolist() == [[None, 0, 1, 2]]
     picture.variable = "nn"
     assert "`nn`" in picture.current_overlay().title and picture.error is None
+
+
+def test_a_trace_that_takes_too_long_is_given_up(stairs, monkeypatch):
+    monkeypatch.setattr(recorder, "_SECONDS_PER_CHECKPOINT", -1)
+    picture = Picture(stairs, size=(4, 1), overlay="cost")
+    with recorder.time_limit(-1):
+        assert picture.answer_insight() == {}
+    assert "takes over" in picture.notice["text"] and picture.error is None
+    assert "pixels" in picture.answer_insight() and not picture.notice["text"]
 
 
 def test_heat_maps_take_any_numbers():

@@ -13,6 +13,7 @@ from shaderlab.vm.trace.groups import Groups, Usage
 from shaderlab.vm.trace.lines import Place
 from shaderlab.vm.trace.pixel import Pixel
 from shaderlab.vm.trace.reason import Reason, looks_wrong
+from shaderlab.vm.trace.recorder import time_limit
 from shaderlab.vm.trace.stops import Stop
 from shaderlab.vm.trace.trace import Masks, Trace
 
@@ -30,4 +31,5 @@ __all__ = [
     "Trace",
     "Usage",
     "looks_wrong",
+    "time_limit",
 ]

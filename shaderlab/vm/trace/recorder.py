@@ -2,7 +2,9 @@
 
 import time
 from array import array
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 
@@ -29,6 +31,18 @@ from shaderlab.vm.trace.slots import written_slots
 _MOST_PIXELS, _MOST_BYTES = 1920 * 1200, 1_000_000_000
 _SECONDS_PER_CHECKPOINT = 0.025
 _MASKS = Slots(Space.MASK, 0, 4)
+
+_time_limit = ContextVar("time_limit", default=np.inf)
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Within the block, a trace that takes longer is given up. A widget has no Ctrl-C."""
+    token = _time_limit.set(seconds)
+    try:
+        yield
+    finally:
+        _time_limit.reset(token)
 
 
 class Recorder:
@@ -60,6 +74,10 @@ class Recorder:
                     self._note_masks()
                 now = time.monotonic()
                 if now - checkpointed > _SECONDS_PER_CHECKPOINT:
+                    if now - began > _time_limit.get():
+                        raise _too_large(
+                            machine.frame, f"this one takes over {_time_limit.get():g} s"
+                        )
                     self._checkpoint()
                     checkpointed = time.monotonic()
                 if machine.pc <= at and now - began > patience:
