@@ -47,7 +47,7 @@ def moved(value: Expression, origin: Origin) -> Expression:
     return replace(value, origin=origin)
 
 
-def literals(args: Sequence[Expression]) -> list[Literal] | None:
+def _literals(args: Sequence[Expression]) -> list[Literal] | None:
     """The arguments, if all of them are constant."""
     found = []
     for arg in args:
@@ -58,7 +58,7 @@ def literals(args: Sequence[Expression]) -> list[Literal] | None:
 
 
 def operation(op: Op, type: Type, args: Sequence[Expression], origin: Origin) -> Expression:
-    known = literals(args)
+    known = _literals(args)
     if known is None or op.reach is Reach.QUAD:
         return tree.Operation(type, origin, op, tuple(args))
     if op.reach is Reach.VALUE:
@@ -102,7 +102,7 @@ def construct(
     type: Type, args: Sequence[Expression], origin: Origin, picks: Iterable[int] = ()
 ) -> Expression:
     picks = tuple(picks)
-    known = literals(args)
+    known = _literals(args)
     if known is None:
         return tree.Construct(type, origin, tuple(args), picks)
     bits = [word for arg in known for word in arg.bits]
@@ -161,7 +161,7 @@ def equal(left: Expression, right: Expression, negated: bool, origin: Origin) ->
 
 
 def logical(is_and: bool, operands: Sequence[Expression], origin: Origin) -> Expression:
-    known = literals(operands)
+    known = _literals(operands)
     if known is None:
         return tree.Logical(BOOL, origin, is_and, tuple(operands))
     return literal(BOOL, (all if is_and else any)(map(number, known)), origin)
@@ -170,7 +170,9 @@ def logical(is_and: bool, operands: Sequence[Expression], origin: Origin) -> Exp
 def conditional(
     type: Type, arms: Sequence[tuple[Expression, Expression]], otherwise: Expression, origin: Origin
 ) -> Expression:
-    parts = literals([*(part for arm in arms for part in arm), otherwise])
+    if not arms:
+        return otherwise
+    parts = _literals([*(part for arm in arms for part in arm), otherwise])
     if parts is None:
         return tree.Conditional(type, origin, tuple(arms), otherwise)
     chosen = next(

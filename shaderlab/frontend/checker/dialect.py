@@ -66,8 +66,10 @@ class Feature(enum.Enum):
     COMPONENTWISE_OPERATORS = "`*`, `%`, `!` and comparisons on each component of anything"
     FLAT_INITIALIZERS = "constructors and lists that only count scalars"
     SIMPLIFIED_PLACES = "`+x`, `float(x)` and `true ? x : y` that are `x` itself"
+    LOOSE_PROTOTYPES = "prototypes that differ from their definition in `const`"
     MATRIX_SWIZZLES = "matrix members such as `_m01`"
     RESHAPING = "implicit splats and truncation"
+    SUFFIX_BINDS_TYPE = "`1u` that is a `uint`, and does not take on the type that is wanted"
     SPARE_COMPONENTS = "constructors that drop what is left of their last argument"
 
     __hash__ = object.__hash__

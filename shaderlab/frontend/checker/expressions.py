@@ -132,7 +132,7 @@ def _integer(cx: Context, node: syntax.Integer) -> Expression:
         raise cx.error(f"{node.value} does not fit in 32 bits", node.origin, hint=hint)
     if node.suffix:
         cx.require(Feature.UNSIGNED, node.origin)
-    is_typed = node.suffix and Feature.FLOAT_SUFFIX in cx.features  # To SkSL, `u` means nothing.
+    is_typed = node.suffix and Feature.SUFFIX_BINDS_TYPE in cx.features
     if is_typed or Feature.ADAPTIVE_LITERALS not in cx.features:
         return Literal(UINT if node.suffix else INT, node.origin, (node.value,))
     result = Literal(INT if node.value < 2**31 else UINT, node.origin, (node.value,))

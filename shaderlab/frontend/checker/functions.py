@@ -73,11 +73,9 @@ def no_entry(cx: Context, name: str, example: str, *notes: Note) -> AbandonedErr
     """Reports that the function where a pixel starts is missing."""
     own = [key for key, symbol in cx.scopes[0].symbols.items() if isinstance(symbol, Functions)]
     hint = wording.did_you_mean(name, own) if cx.entry else None
-    near = nearest(name, own)
-    origin = cx.unit.origin._replace(
-        span=cx.unit.origin.span._replace(end=cx.unit.origin.span.start)
-    )
-    if near and not cx.entry:
+    whole = cx.unit.origin.span
+    origin = Origin(whole._replace(end=whole.start))
+    if not cx.entry and (near := nearest(name, own)):
         origin = cx.scopes[0].symbols[near].origin
     message = f"this shader has no function `{name}`, which is where each pixel starts"
     return cx.error(message, origin, *notes, hint=hint or f"write `{example}`")
@@ -94,9 +92,9 @@ def start_wrapper(cx: Context) -> None:
     cx.body = Body(Signature("main", (), (), VOID))
 
 
-def finish_wrapper(cx: Context, steps: Sequence[Expression], origin: Origin = NOWHERE) -> Signature:
+def finish_wrapper(cx: Context, steps: Sequence[Expression]) -> Signature:
     body, cx.body = cx.body, None
     assert body is not None
     block = _block(body, [tree.Evaluate(NOWHERE, step) for step in steps], NOWHERE)
-    cx.functions[body.signature] = Function(body.signature, (), block, origin)
+    cx.functions[body.signature] = Function(body.signature, (), block, NOWHERE)
     return body.signature

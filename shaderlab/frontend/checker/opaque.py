@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from shaderlab.frontend.checker import build
 from shaderlab.frontend.tree import Expression, Literal
-from shaderlab.source import Origin
+from shaderlab.source import NOWHERE, Origin
 from shaderlab.types import Array, Sampler, Struct, Type
 
 MOST_PARTS = 256
@@ -71,6 +71,11 @@ def parts(value: Expression) -> Iterator[Expression]:
         yield value
 
 
+def part_types(type: Type) -> list[Type]:
+    whole = split("", type, NOWHERE, lambda _, inner: Expression(inner, NOWHERE))
+    return [part.type for part in parts(whole)]
+
+
 def choice_count(value: Expression) -> int:
     return sum(map(choice_count, value.options)) if isinstance(value, Selected) else 1
 
@@ -94,4 +99,4 @@ def select(index: Expression, options: Sequence[Expression], origin: Origin) -> 
         return Selected(type, origin, index, tuple(options))
     *most, last = options
     arms = [(build.apply("eq", origin, index, n), option) for n, option in enumerate(most)]
-    return build.conditional(type, arms, last, origin) if arms else last
+    return build.conditional(type, arms, last, origin)

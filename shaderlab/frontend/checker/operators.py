@@ -162,13 +162,8 @@ def _meet(cx: Context, left: Expression, right: Expression) -> Type | None:
         return a if conversions.cost(cx, right, a) is not None else None
     scalar = conversions.common_scalar(cx, left, right)
     shape = conversions.common_shape(cx, a, b)
-    if (
-        scalar is None
-        or shape is None
-        or not (same_shape(a, b) or Feature.RESHAPING in cx.features)
-    ):
-        return None
-    return with_scalar(shape, scalar)
+    shapes_meet = same_shape(a, b) or Feature.RESHAPING in cx.features
+    return with_scalar(shape, scalar) if scalar and shape and shapes_meet else None
 
 
 def whole_value(cx: Context, type: Type, origin: Origin) -> None:
@@ -196,10 +191,8 @@ def logical(cx: Context, symbol: str, operands: Sequence[Expression], origin: Or
 
 
 def _refuse_vector_test(cx: Context, symbol: str, function: str, test: Expression) -> None:
-    if (
-        isinstance(test.type, Vector | Matrix)
-        and function.partition("(")[0] in cx.dialect.functions
-    ):
+    has_function = function.partition("(")[0] in cx.dialect.functions
+    if has_function and isinstance(test.type, Vector | Matrix):
         message = f"`{symbol}` tests one value, but this is {wording.a(cx, test.type)}"
         raise cx.error(message, test.origin, hint=f"for each component, use `{function}`")
 
@@ -222,9 +215,7 @@ def conditional(
             message = f"the two results of `?:` must have the same type, but they are {kinds}"
             raise cx.error(message, origin, hint=_misfit_hint(cx, "?:", value, rest))
         if type != rest.type:
-            tail = (
-                build.conditional(rest.type, arms[::-1], otherwise, origin) if arms else otherwise
-            )
+            tail = build.conditional(rest.type, arms[::-1], otherwise, origin)
             arms, otherwise = [], conversions.coerce(tail, type)
         arms.append((test, conversions.coerce(value, type)))
         adapts = value in cx.adaptive and rest in cx.adaptive
@@ -232,14 +223,12 @@ def conditional(
         if adapts:
             cx.adaptive.add(rest)
     whole_value(cx, rest.type, origin)
-    result = build.conditional(rest.type, arms[::-1], otherwise, origin)
-    if (
-        Feature.SIMPLIFIED_PLACES in cx.features
-        and rest.type != VOID
-        and (tests := build.literals([x for x, _ in arms]))
-    ):
-        chosen = [value for test, (_, value) in zip(tests, arms, strict=True) if test.bits[0]]
-        result = chosen[-1] if chosen else otherwise
+    arms.reverse()
+    is_settled = all(isinstance(test, Literal) for test, _ in arms) and rest.type != VOID
+    if is_settled and Feature.SIMPLIFIED_PLACES in cx.features:
+        result = next((value for test, value in arms if not _is_zero(test)), otherwise)
+    else:
+        result = build.conditional(rest.type, arms, otherwise, origin)
     if rest in cx.adaptive:
         cx.adaptive.add(result)
     return result

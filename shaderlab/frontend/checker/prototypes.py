@@ -13,7 +13,7 @@ from shaderlab.frontend.checker.scopes import Broken, Declared, Functions
 from shaderlab.frontend.checker.shapes import full_precision
 from shaderlab.frontend.tree import Expression, Signature
 from shaderlab.ir.nodes import Storage
-from shaderlab.source import NOWHERE, Note, Origin
+from shaderlab.source import Note, Origin
 from shaderlab.types import VOID, Type
 
 
@@ -28,7 +28,7 @@ def declare(cx: Context, node: syntax.Function) -> tuple[Signature, list[Paramet
     symbols, name = cx.scopes[0].symbols, node.name
     try:
         result = _result(cx, node)
-        parameters = [read_parameter(cx, parameter) for parameter in node.parameters]
+        parameters = [_parameter(cx, parameter) for parameter in node.parameters]
         defaults = _defaults(cx, parameters)
     except AbandonedError:
         symbols[name.text] = Broken(name.origin)
@@ -64,15 +64,7 @@ def _signature(cx: Context, name: str, parameters: Sequence[Parameter], result: 
     runs_as_it_is = cx.dialect.runs_main and cx.entry in (None, "main")
     if name == "main" and not (runs_as_it_is and result == VOID and not parameters):
         name = "@main"  # The name is needed for the wrapper.
-    parts = [
-        (part.type, parameter.storage)
-        for parameter in parameters
-        for part in opaque.parts(
-            opaque.split(
-                "", parameter.type, parameter.node.origin, lambda _, t: Expression(t, NOWHERE)
-            )
-        )
-    ]
+    parts = [(type, x.storage) for x in parameters for type in opaque.part_types(x.type)]
     return Signature(name, tuple(t for t, _ in parts), tuple(s for _, s in parts), result)
 
 
@@ -87,7 +79,7 @@ def _result(cx: Context, node: syntax.Function) -> Type:
     return result
 
 
-def read_parameter(cx: Context, node: syntax.Parameter) -> Parameter:
+def _parameter(cx: Context, node: syntax.Parameter) -> Parameter:
     if isinstance(node.type, syntax.StructType):
         raise cx.error("a struct cannot be defined in a list of parameters", node.type.origin)
     words = qualifiers.read(cx, node.qualifiers, Site.PARAMETER)
@@ -144,9 +136,9 @@ def _check_against_earlier(
         was = wording.a(cx, earlier.signature.result)
         raise cx.error(f"`{name.text}` was declared to return {was}", node.result.origin, note)
     storages = tuple(parameter.storage for parameter in parameters)
-    is_strict = Feature.BUILTIN_REDEFINITIONS not in cx.features
+    differs = constness(node) != constness(earlier.node)
     if storages != earlier.overload.storages or (
-        is_strict and constness(node) != constness(earlier.node)
+        differs and Feature.LOOSE_PROTOTYPES not in cx.features
     ):
         message = f"the parameters of `{name.text}` were declared with other qualifiers"
         raise cx.error(message, name.origin, note)

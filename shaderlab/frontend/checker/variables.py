@@ -92,11 +92,9 @@ def _declare_one(
             location=words.layout.get("location") if storage is not Storage.UNIFORM else None,
             is_color="color" in words.layout,
         )
-    constant = (
-        Literal(type, name.origin, value.bits)
-        if "const" in words and isinstance(value, Literal)
-        else None
-    )
+    constant = None
+    if "const" in words and isinstance(value, Literal):
+        constant = Literal(type, name.origin, value.bits)
     if constant and storage is not Storage.UNIFORM:
         cx.declare(name, Binding(name.origin, constant))
         return [Declarator(variable, value, node.origin, is_const=True)]

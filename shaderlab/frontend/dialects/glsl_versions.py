@@ -78,6 +78,7 @@ LOOSE_FEATURES = frozenset(
         Feature.COMPUTED_GLOBALS,
         Feature.DYNAMIC_SAMPLER_INDEX,
         Feature.LOCAL_PROTOTYPES,
+        Feature.LOOSE_PROTOTYPES,
         Feature.NESTED_STRUCTS,
     }
 )

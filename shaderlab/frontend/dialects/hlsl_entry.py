@@ -71,17 +71,11 @@ def entry_point(cx: Context) -> Signature:
 
 
 def _parameters(function: Declared) -> list[_Port]:
-    return [
-        _Port(
-            node.name.text if node.name else f"@input{n}",
-            type,
-            node.semantic,
-            (node.name or node).origin,
-        )
-        for n, (node, type) in enumerate(
-            zip(function.node.parameters, function.overload.types, strict=True)
-        )
-    ]
+    ports = []
+    for node, type in zip(function.node.parameters, function.overload.types, strict=True):
+        name = node.name.text if node.name else "@unnamed"
+        ports.append(_Port(name, type, node.semantic, (node.name or node).origin))
+    return ports
 
 
 def _result(function: Declared) -> _Port:
@@ -148,9 +142,8 @@ def _uniform(cx: Context, main: Declared, n: int, port: _Port) -> Expression | N
     initializer = build.constant(default) if isinstance(default, Literal) else None
 
     def part(name: str, type: Type) -> Expression:
-        return functions.interface(
-            cx, Variable(name, type, Storage.UNIFORM, port.origin, initializer=initializer)
-        )
+        uniform = Variable(name, type, Storage.UNIFORM, port.origin, initializer=initializer)
+        return functions.interface(cx, uniform)
 
     return opaque.split(port.name, port.type, port.origin, part)
 
@@ -183,11 +176,8 @@ def _write(cx: Context, port: _Port, value: Expression) -> list[Expression]:
         message = "what a pixel shader puts out needs a semantic"
         raise cx.error(message, port.origin, hint="for the colour, add `: SV_Target`")
     element = port.type.element if isinstance(port.type, Array) else port.type
-    if (
-        (target := _TARGET.fullmatch(port.role))
-        and isinstance(element, Scalar | Vector)
-        and scalar_in(element) is not BOOL
-    ):
+    holds_color = isinstance(element, Scalar | Vector) and scalar_in(element) is not BOOL
+    if holds_color and (target := _TARGET.fullmatch(port.role)):
         output = _declare(cx, port, Storage.OUTPUT, location=int(target[1] or 0))
     elif port.role in _DEPTHS and port.type in (FLOAT, HALF):
         output = _declare(cx, port, Storage.OUTPUT, Builtin.FRAG_DEPTH)
