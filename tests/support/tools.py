@@ -47,7 +47,6 @@ def mesa_context():
 needs_spirv_tools = needs_program("spirv-val", "spirv-dis", "spirv-as", "spirv-opt")
 needs_spirv_cross = needs_program("spirv-cross")
 needs_glslang = needs_program("glslangValidator")
-needs_node = needs_program("node")
 needs_skia = needs_module("skia")
 needs_chromium = pytest.mark.skipif(
     chromium_path() is None or importlib.util.find_spec("playwright") is None,
