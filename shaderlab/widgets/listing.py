@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -63,9 +62,7 @@ class Listing(Pane):
 
     def _content(self, lines: Sequence[Line]) -> dict[str, Any]:
         """Lines as `lines.js` takes them: one list for each of their properties."""
-        texts = [line.text for line in lines]
-        if self.stage == "raster":  # Skia pads op names to 30 columns, which a pane cannot spare.
-            texts = [re.sub(r"^(\w+)  +", lambda name: f"{name[1]:22} ", text) for text in texts]
+        texts = [_narrow_op(line, len(str(len(lines)))) for line in lines]
         explanations = {text: at for at, text in enumerate({line.explanation for line in lines})}
         return {
             "kind": self.stage,
@@ -94,6 +91,14 @@ class Listing(Pane):
 
     def snapshot(self) -> dict[str, Any]:
         return {"text/html": stage_html(self._stage())}
+
+
+def _narrow_op(line: Line, digits: int) -> str:
+    """A raster op gets the number that branches know it by, and less padding than Skia's."""
+    if line.op is None:
+        return line.text
+    name, _, operands = line.text.partition(" ")
+    return f"{line.op + 1:{digits}}. {name:21} {operands.lstrip()}"
 
 
 def folds(texts: Sequence[str]) -> dict[str, int]:
@@ -141,6 +146,7 @@ class PassStepper(Listing):
             return self._content([]) | {"purpose": "No pass has been run."}
         step = steps[index := min(self.index, len(steps) - 1)]
         content = self._content(step.diff)
+        effect = f"Ops: {step.before.op_count:,} → {step.after.op_count:,}."
         reasons = step.reasons[:_MOST_REASONS]
         return content | {
             "index": index,
@@ -148,8 +154,7 @@ class PassStepper(Listing):
                 f"{at + 1}. {each.name}{'' if each.changed else ' (no change)'}"
                 for at, each in enumerate(steps)
             ],
-            "summary": f"{step.before.op_count:,} → {step.after.op_count:,} ops",
-            "purpose": step.summary + ("" if step.changed else " It finds nothing to change here."),
+            "purpose": f"{step.summary} {effect if step.changed else 'It changes nothing here.'}",
             "reasons": [{"text": it.text, "place": places.place_of(it.origin)} for it in reasons],
             "styles": {
                 str(row): _DIFF_STYLES[line.text[0]]
