@@ -158,6 +158,7 @@ class _Printer:
         how = module.conventions
         y = "y_down" if how.y_down else "y_up"
         header = f"shader {quoted(how.language)} {how.version} {y} {how.alpha.value}"
+        header += " transposed" if how.matrices_transposed else ""
         about = "The source language and its version, which way y runs, and what alpha means."
         return [
             Row(header, NOWHERE, about),

@@ -86,8 +86,9 @@ class _Reader(LiteralReader):
         language, version = self.name(), self.integer(0, TRUE)
         y_down = self.choose("`y_up` or `y_down`", {"y_up": False, "y_down": True})
         alpha = self.choose("the meaning of alpha", {alpha.value: alpha for alpha in ir.Alpha})
+        transposed = self.accept("transposed")
         self.end_line()
-        return ir.Conventions(language, version, y_down, alpha)
+        return ir.Conventions(language, version, y_down, alpha, transposed)
 
     def table(self) -> None:
         token = self.new_name(self.take("a name that starts with `%`", "temp"))
