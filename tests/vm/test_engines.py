@@ -139,3 +139,14 @@ except shaderlab.RenderError as error:
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.startswith("7.5\nthe JIT needs the package llvmlite")
+
+
+def test_a_group_that_is_wholly_discarded_stops_but_a_helper_runs_on():
+    shader = shaderlab.compile("""
+        void main() {
+            if (gl_FragCoord.x > 1.0) discard;
+            float v = gl_FragCoord.x;
+            for (int i = 0; gl_FragCoord.x > 16.0 || i < 3; i++) v *= 2.0;
+            gl_FragColor = vec4(dFdx(v));
+        }""")
+    assert pixels(shader, 32, 2, engine="jit", timeout=1)[0, :, 0].tolist() == [8] + [0] * 31

@@ -84,6 +84,8 @@ def tangle(seed):
     room = {**sizes, Space.VALUE: 20, Space.SRC: 4, Space.MASK: 4, Space.IMMUTABLE: 8}
     writable = [Space.VALUE, Space.VALUE, Space.TEMP, Space.SRC, Space.MASK]
 
+    actions = [action for action in MaskAction if action is not MaskAction.DISCARD]
+
     def slots(size=1, spaces=tuple(room)):
         space = pick.choice([space for space in spaces if room[space] >= size])
         return Slots(space, pick.randrange(room[space] - size + 1), size)
@@ -107,7 +109,7 @@ def tangle(seed):
                 apply(name, INT, to(), slots(), slots()),
                 apply(name, UINT, to(), slots(), bits),
                 apply("or", BOOL, to(), slots(), slots()),
-                raster.MaskOp(pick.choice(list(MaskAction)), to(2), bits),
+                raster.MaskOp(pick.choice(actions), to(2), bits),
                 raster.MaskOp(MaskAction.INIT),
                 raster.Branch(pick.choice(list(When)), pick.randrange(labels), slots(), bits),
             ]

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from shaderlab.raster.program import Branch, Program, When
+from shaderlab.raster.program import Branch, Instruction, MaskAction, MaskOp, Program, When
 
 
 @dataclass(eq=False)
 class Run:
-    """Ops `start` up to `end`, of which only the last can be a branch."""
+    """Ops `start` up to `end`, of which only the last can be a branch, or else a discard.
+
+    After a discard, a group of which no pixel will be drawn goes straight to the end.
+    """
 
     start: int
     end: int
@@ -33,7 +36,7 @@ def runs(program: Program) -> list[Run]:
     ops, end = program.instructions, len(program.instructions)
     wanted = {op.label for op in ops if type(op) is Branch}
     cuts = {0, end} | {program.labels[label] for label in wanted}
-    cuts |= {at + 1 for at, op in enumerate(ops) if type(op) is Branch}
+    cuts |= {at + 1 for at, op in enumerate(ops) if type(op) is Branch or _discards(op)}
     starts = sorted(cuts)
     found = {
         start: Run(start, stop) for start, stop in zip(starts, [*starts[1:], end], strict=True)
@@ -43,6 +46,8 @@ def runs(program: Program) -> list[Run]:
             continue
         if isinstance(last := ops[run.end - 1], Branch):
             run.branch, run.taken = last, found[program.labels[last.label]]
+        elif _discards(last):
+            run.taken = found[end]
         jumps = run.branch and run.branch.when is When.ALWAYS
         if not jumps and run.taken is not found[run.end]:
             run.following = found[run.end]
@@ -52,6 +57,10 @@ def runs(program: Program) -> list[Run]:
         for target in run.targets:
             target.sources.append(run)
     return order
+
+
+def _discards(op: Instruction) -> bool:
+    return type(op) is MaskOp and op.action is MaskAction.DISCARD
 
 
 def _reverse_postorder(first: Run) -> list[Run]:

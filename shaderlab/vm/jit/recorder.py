@@ -153,16 +153,17 @@ class _Recorder:
     def _choose(self, run: Run) -> list[Run]:
         """Where a run can go. If that is two places, the block gets the test that picks one."""
         targets = run.targets
-        if run.branch is None or len(targets) == 1:
+        if len(targets) == 1:
             return targets
-        if run.branch.when is not When.ANY_ACTIVE:
+        machine, branch = self.machine, run.branch
+        if branch is None or branch.when is not When.ANY_ACTIVE:
             targets.reverse()
-        objectors = cast(Node, self.machine.objectors(run.branch))
+        objectors = machine.objectors(branch) if branch else ~machine.mask(raster.DISCARDED)
         known = self.graph.known(objectors)
         # With one way into a tangled loop ruled out, we would come to its blocks out of order.
         if known is not None and not self.tangled:
             return [targets[not known]]
-        self.graph.block.test = self.graph.pure(Kind.ANY, BOOL, (objectors,))
+        self.graph.block.test = self.graph.pure(Kind.ANY, BOOL, (cast(Node, objectors),))
         return targets
 
     def _through_turn(self, edge: _Edge, turn: Turn) -> _Edge:
