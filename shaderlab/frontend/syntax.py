@@ -11,7 +11,9 @@ Everything else nests within a small multiple of `limits.SOURCE_NESTING`.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from shaderlab.source import Origin
 
@@ -418,3 +420,22 @@ class Unit(Node):
     """The word after that number: `es`, `core` or `compatibility`."""
     extensions: frozenset[str] = frozenset()
     """The extensions that `#extension` turned on."""
+
+
+_FIELDS: dict[type, Callable[[Node], tuple[object, ...]]] = {
+    kind: attrgetter("origin", *(field.name for field in fields(kind)))
+    for kind in list(globals().values())
+    if isinstance(kind, type) and issubclass(kind, Node)
+}
+
+
+def children(nodes: Iterable[Node]) -> list[Node]:
+    """The nodes directly within these, so that a tree can be walked level by level."""
+    found: list[Node] = []
+    for node in nodes:
+        for part in _FIELDS[type(node)](node):
+            if type(part) is tuple:
+                found += filter(None, part)
+            elif isinstance(part, Node):
+                found.append(part)
+    return found

@@ -1,28 +1,16 @@
 """Goes through all the parts of a tree, in no particular order and without recursion."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
 
 from shaderlab.frontend import syntax, tree
 from shaderlab.frontend.tree import Expression
 
-_CHILDREN: dict[type, list[str]] = {
-    kind: [field.name for field in fields(kind) if "origin" not in field.name]
-    for kind in vars(syntax).values()
-    if isinstance(kind, type) and issubclass(kind, syntax.Node)
-}
 
-
-def walk_syntax(root: syntax.Node) -> list[syntax.Node]:
-    nodes = [root]
-    for node in nodes:
-        for name in _CHILDREN[type(node)]:
-            part = getattr(node, name)
-            if isinstance(part, tuple):
-                nodes += filter(None, part)
-            elif isinstance(part, syntax.Node):
-                nodes.append(part)
-    return nodes
+def walk_syntax(root: syntax.Node) -> Iterator[syntax.Node]:
+    level = [root]
+    while level:
+        yield from level
+        level = syntax.children(level)
 
 
 def _parts(expression: Expression) -> Sequence[Expression]:

@@ -155,7 +155,7 @@ class Expressions:
     def _place(self, expression: tree.Expression) -> Place:
         swizzle: tuple[int, ...] = ()
         if isinstance(expression, tree.Swizzle):
-            expression, swizzle = expression.base, expression.picks
+            swizzle, expression = expression.picks, expression.base
         root, path = _root_and_path(expression)
         assert isinstance(root, tree.Name), "the checker allows writes to places only"
         indices = tuple([self.value(step) for step in path])

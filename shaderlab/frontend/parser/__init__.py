@@ -3,10 +3,7 @@
 A first run builds the tree. Only if that fails does a second, slower one look for all the mistakes.
 """
 
-import dataclasses
-import functools
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from shaderlab.frontend import syntax
@@ -84,22 +81,11 @@ def _check_brackets(terminals: Sequence[Terminal]) -> None:
 def _check_depth(nodes: Sequence[syntax.Node]) -> None:
     """Later stages recurse into the tree, and `- - - x` or `a = b = c` nests with no brackets."""
     for _ in range(_NODES_PER_BRACKET * limits.SOURCE_NESTING):
-        children = []
-        for node in nodes:
-            for part in _parts(type(node))(node):
-                if type(part) is tuple:
-                    children += filter(None, part)
-                elif isinstance(part, syntax.Node):
-                    children.append(part)
+        children = syntax.children(nodes)
         if not children:
             return
         nodes = children
     raise _too_deep(nodes[0].origin)
-
-
-@functools.cache
-def _parts(kind: type) -> Callable[[syntax.Node], tuple[object, ...]]:
-    return operator.attrgetter("origin", *(field.name for field in dataclasses.fields(kind)))
 
 
 def _too_deep(origin: Origin) -> CompileError:

@@ -292,8 +292,8 @@ class _Declarations:
     def parameter(self, children: Children) -> syntax.Parameter:
         head = _whole(children), _items(children, _Qualifiers), _type(children)
         if named := _one(children, syntax.Declarator):
-            details = named.name, named.dimensions, named.semantic, named.initializer
-            return syntax.Parameter(*head, *details)
+            name, lengths = named.name, named.dimensions
+            return syntax.Parameter(*head, name, lengths, named.semantic, named.initializer)
         return syntax.Parameter(*head, None)
 
     def interface_block(self, children: Children) -> Statement:

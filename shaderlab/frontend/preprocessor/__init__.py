@@ -69,7 +69,7 @@ class _Preprocessor:
         self._included_once: set[SourceFile] = set()
         self._open: list[_Conditional] = []
         self._line_shifts: dict[SourceFile, int] = {}
-        self._file_number = 0
+        self._file_number: int = 0
         self._handlers: dict[str, Callable[[Token, Sequence[Token]], None]] = {
             **dict.fromkeys(("if", "ifdef", "ifndef"), self._if),
             "elif": self._elif,
