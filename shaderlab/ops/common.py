@@ -52,8 +52,11 @@ def fract(x: Lane) -> Lane:
 
 @op("T T -> T", undefined=Undefined("`mod` is given a period of 0", lambda _, y: y.eq(0)), f="FMod")
 def mod(x: Lane, y: Lane) -> Lane:
-    """Wraps x into the range from 0 to y: `x - y * floor(x / y)`."""
-    return x - y * (x / y).floor()
+    """Wraps x into the range from 0 to y: `x - y * floor(x / y)`.
+
+    A period of 0 leaves x as it is. Shaders in the wild repeat space along only some axes that way.
+    """
+    return select(y.eq(0.0), x, x - y * (x / y).floor())
 
 
 @op("T T -> T", name="min", f="GLSL.FMin", i="GLSL.SMin", u="GLSL.UMin")
@@ -110,7 +113,7 @@ def step(edge: Lane, x: Lane) -> Lane:
 def smoothstep(start: Lane, end: Lane, x: Lane) -> Lane:
     """Rises along an S-curve from 0 at the first edge to 1 at the second."""
     t = saturate((x - start) / (end - start))
-    return t * t * (3.0 - 2.0 * t)
+    return t * (t * (3.0 - 2.0 * t))
 
 
 @op("T T T -> T", f="GLSL.Fma")

@@ -1,4 +1,8 @@
-"""The built-ins on whole vectors and matrices. Sums run from the first component to the last."""
+"""The built-ins on whole vectors and matrices.
+
+The languages leave the order of a sum open, but hash functions magnify its last bit into the whole
+picture. We add in the order that Mesa does.
+"""
 
 import operator
 from collections.abc import Iterable, Sequence
@@ -30,10 +34,14 @@ def all_true(v: Vec) -> Lane:
     return reduce(operator.and_, v)
 
 
+def _sum_of_products(a: Vec, b: Vec) -> Lane:
+    return reduce(operator.add, [x * y for x, y in zip(a, b, strict=True)])
+
+
 @whole("T T -> float", commutative=True, f="Dot")
 def dot(a: Vec, b: Vec) -> Lane:
     """Multiplies two vectors component by component, and adds up the products."""
-    return reduce(operator.add, [x * y for x, y in zip(a, b, strict=True)])
+    return _sum_of_products(a[::-1], b[::-1])
 
 
 @whole("T -> float", f="GLSL.Length")
@@ -97,7 +105,7 @@ def transpose(m: Mat) -> Mat:
 )
 def matrix_times_vector(m: Mat, v: Vec) -> Vec:
     """Transforms a column vector: each component is a row of the matrix dotted with it."""
-    return [dot(row, v) for row in transpose(m)]
+    return [_sum_of_products(row, v) for row in transpose(m)]
 
 
 @whole(

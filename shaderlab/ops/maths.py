@@ -179,12 +179,12 @@ def log(x: Lane) -> Lane:
     f="GLSL.Pow",
 )
 def power(x: Lane, y: Lane) -> Lane:
-    """The first value to the power of the second; a negative base gives NaN, but for powers 0 to 4.
+    """The first value to the power of the second; a negative base mostly gives NaN.
 
-    Drivers turn small whole powers into products, and shaders in the wild rely on that.
+    Drivers turn the powers 0, 1, 2 and 4 into products, and shaders in the wild rely on that.
     """
     square = x * x
-    products = {0.0: x.like(1.0), 1.0: x, 2.0: square, 3.0: square * x, 4.0: square * square}
+    products = {0.0: x.like(1.0), 1.0: x, 2.0: square, 4.0: square * square}
     for exponent, product in products.items():
         if x.backend.known(y.eq(exponent)):
             return product

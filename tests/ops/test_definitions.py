@@ -54,6 +54,8 @@ def test_integer_division_truncates(a, b):
         (("max", (FLOAT, 0), (FLOAT, math.nan)), 0),
         (("min", (FLOAT, math.nan), (FLOAT, 2)), 2),
         (("mod", (FLOAT, -0.25), (FLOAT, 1)), 0.75),
+        (("mod", (FLOAT, 2.5), (FLOAT, 0)), 2.5),
+        (("dot", (VEC3, [1, 1e8, -1e8]), (VEC3, 1)), 1),
         (("rem", (FLOAT, -0.25), (FLOAT, 1)), -0.25),
         (("smoothstep", (FLOAT, 1), (FLOAT, 0), (FLOAT, 0.25)), 0.84375),
         (("mix", (FLOAT, 1e20), (FLOAT, 3), (FLOAT, 1)), 3),
