@@ -84,7 +84,8 @@ class Plan:
         )
 
     def follows(self, what: Follows) -> bool:
-        return any(how.follows is what for setup in self.setups for _, how in setup.automatic)
+        filled = (pair for setup in self.setups for pair in setup.automatic)
+        return any(uniform.is_used and how.follows is what for uniform, how in filled)
 
     @property
     def reads_keyboard(self) -> bool:

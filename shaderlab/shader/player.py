@@ -175,13 +175,15 @@ class Player:
         make = compilation.program if is_picture else compilation.buffer_program
         program = make(optimize, self.output if is_picture else None)
         scale = arguments.number("scale", scale, above=0.999)
-        frame = Framer(setup, program).frame(self._moment, textures, scale)
-        context = Context(compilation.sources, compilation.analysis, setup.unset)
+        moment = self._moment
+
+        def frame_for(any_program: Program) -> Frame:
+            return Framer(setup, any_program).frame(moment, textures, scale)
+
         alpha, y_down = program.conventions.alpha, program.conventions.y_down
         return Trace(
             program,
-            frame,
-            context=context,
+            Context(compilation.sources, compilation.analysis, setup.unset_at, frame_for),
             timeout=self.timeout,
             as_image=lambda pixels: Image(pixels, alpha, y_down),
         )

@@ -103,23 +103,24 @@ class Setup:
 
     @property
     def automatic(self) -> list[tuple[Parameter, Automatic]]:
-        """The uniforms that the shader reads, that can be filled in, and that the user left."""
+        """The uniforms that can be filled in, and that the user left."""
         given = {name.partition("[")[0] for name in self._filled}
         return [
             (parameter, how)
             for parameter, how in self.interface.automatic
-            if parameter.is_used and parameter.name not in given
+            if parameter.name not in given
         ]
 
-    @property
-    def unset(self) -> frozenset[str]:
-        """What has no value from the user, from an initialiser or by its name."""
-        interface = self.interface
-        groups = interface.uniforms, interface.inputs, interface.textures
-        everything = [parameter for group in groups for parameter in group.values()]
-        has_value = {p.variable.name for p in everything if p.automatic or p.variable.initializer}
-        has_value.update(self.uniforms, self.inputs, self.textures)
-        return frozenset(parameter.variable.name for parameter in everything) - has_value
+    def unset_at(self, name: str, slot: int) -> str | None:
+        """The member of a variable that holds a slot, if nothing has given that member a value."""
+        for member in (*self.interface.uniforms.values(), *self.interface.inputs.values()):
+            if member.variable.name == name and 0 <= slot - member.offset < member.type.slots:
+                is_given = name in self.inputs or any(
+                    member.name in (filled, filled.rpartition("[")[0]) for filled in self._filled
+                )
+                has_value = is_given or member.automatic or member.variable.initializer
+                return None if has_value else member.name
+        return None
 
 
 def _linked(

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from shaderlab.raster.program import Program
 from shaderlab.source import SourceFile
+from shaderlab.vm.frame import Frame
 
 if TYPE_CHECKING:
     from shaderlab.frontend import Analysis
@@ -13,9 +16,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    sources: tuple[SourceFile, ...] = ()
+    sources: tuple[SourceFile, ...]
     """The texts that the frontend was given, the main one last."""
-    analysis: Analysis | None = None
+    analysis: Analysis | None
     """What it made of them. A shader that came as IR, SPIR-V or a listing has none."""
-    unset: frozenset[str] = frozenset()
-    """The uniforms and inputs that are zero only because nobody gave them a value."""
+    unset_at: Callable[[str, int], str | None]
+    """For a slot of a named uniform or input that nobody gave a value: the member that it is in."""
+    frame_for: Callable[[Program], Frame]
+    """The uniforms and textures of the traced picture, as any program would be given them."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from shaderlab.ops.lanes import Lane, select
+from shaderlab.ops.table import by_component
 from shaderlab.raster import program as raster
 from shaderlab.raster.program import SRC, Instruction, Slots, Space
 from shaderlab.source import Origin
@@ -19,7 +20,7 @@ from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.trace.lines import as_written
 from shaderlab.vm.trace.nans import Birth, explain, new_floats
 from shaderlab.vm.trace.replay import advance, lane_of
-from shaderlab.vm.trace.slots import moved_slots, used_slots, written_slots
+from shaderlab.vm.trace.slots import applies, moved_slots, used_slots, written_slots
 from shaderlab.vm.trace.suspects import Rank, Suspect, Suspects
 from shaderlab.vm.trace.taint import CLEAN, Taint, highest, tag
 
@@ -73,14 +74,27 @@ class Inquiry:
         if isinstance(op, raster.MaskOp | raster.Branch) and self._at_pixel(machine.active):
             self._behind_branch = max(self._behind_branch, blame)
         before = machine.copy() if isinstance(op, raster.Apply) else machine
-        for taint in (self._makers, self._blame, self._nans):
-            taint.follow(op, machine)
+        self._makers.follow(op, machine)
+        self._nans.follow(op, machine)
+        if applies(op, "mul") and self._blame.touches(used_slots(op)):
+            self._blame_factors(op, machine)
+        else:
+            self._blame.follow(op, machine)
         advance(machine, op)
         if written := written_slots(op):
             self._note_maker(op, written[0], machine)
             self._note_suspects(op, before, machine)
             if new_floats(op, machine, self._trace.scopes):
                 self._note_nans(Birth(step, self._only, before, machine), written[0], blame)
+
+    def _blame_factors(self, op: raster.Apply, machine: Interpreter) -> None:
+        """Where one factor is zero, it does not matter what is wrong with the other."""
+        results = []
+        factors, tags = by_component(machine.operands(op)), by_component(self._blame.operands(op))
+        for values, blames in zip(factors, tags, strict=True):
+            zeros = [blame for x, blame in zip(values, blames, strict=True) if not x.data.any()]
+            results.append(highest(zeros or blames))
+        self._blame.write(op.to, results)
 
     def _at_pixel(self, lane: Lane) -> int:
         return 0 if lane is CLEAN else int(np.broadcast_to(lane.data, (2, 2))[self._lane])

@@ -4,11 +4,14 @@ import bisect
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
+from shaderlab.frontend import tree
 from shaderlab.raster.program import Label, Program, Statement
 from shaderlab.source import Origin, RenderError, SourceFile, Span, nearest
+from shaderlab.vm.trace.context import Context
 from shaderlab.vm.trace.history import whole_number
 
 LineName = int | str
@@ -53,7 +56,9 @@ def quote(span: Span) -> str:
 
 
 class Lines:
-    def __init__(self, program: Program, sources: Sequence[SourceFile]) -> None:
+    def __init__(self, program: Program, context: Context) -> None:
+        # An optimised program has no statements, so a line that it lacks may well have been run.
+        self._analysis = context.analysis if program.statements else None
         statements = program.statements or _runs_of_ops(program)
         self.statements = sorted(
             (statement for statement in statements if statement.origin.is_written),
@@ -63,7 +68,7 @@ class Lines:
         for statement in self.statements:
             span = statement.origin.span
             self._by_place[Place(span.file, span.line)].append(statement)
-        files = [*reversed(sources), *(place.file for place in self._by_place)]
+        files = [*reversed(context.sources), *(place.file for place in self._by_place)]
         self.files = list(dict.fromkeys(files))
         """The main one is first."""
 
@@ -73,8 +78,8 @@ class Lines:
 
     def first_on(self, place: Place) -> list[Statement]:
         """The copies of the first statement on a line."""
-        first = min(self.on(place), key=lambda statement: statement.origin.span.start).origin
-        return [s for s in self.on(place) if s.origin[:2] == first[:2]]
+        first = min(self.on(place), key=lambda s: s.origin.span.start, default=None)
+        return [s for s in self.on(place) if first and s.origin[:2] == first.origin[:2]]
 
     def statement_around(self, position: int, origin: Origin) -> Origin:
         """The innermost statement that holds an op, in the function that `origin` is in."""
@@ -94,8 +99,8 @@ class Lines:
         elsewhere = self.files and place.file is not self.files[0]
         return f"line {place.line}" + (f" of {place.file.name}" if elsewhere else "")
 
-    def find(self, line: LineName, file: FileName = None) -> Place:
-        """A line on which a statement starts."""
+    def find(self, line: LineName, file: FileName = None, or_dead: bool = False) -> Place:
+        """A line on which a statement starts. A dead one is never called, or follows a jump."""
         if not self._by_place:
             raise RenderError("this program has no lines of source: go by its steps instead")
         files = self.files if file is None else [self._file(file)]
@@ -103,7 +108,28 @@ class Lines:
             place = self._with_text(line, files)
         else:
             place = Place(files[0], whole_number(line, "a line, unless it is a piece of text,"))
-        return place if place in self._by_place else self._continued(place)
+        if place in self._by_place:
+            return place
+        if place not in self._written:
+            return self._continued(place)
+        if not or_dead:
+            raise RenderError(
+                f"no pixel runs {self.name(place)}: nothing in the shader leads to it"
+            )
+        return place
+
+    @cached_property
+    def _written(self) -> set[Place | None]:
+        """The lines on which the source has a statement, whether or not the program does."""
+        functions = self._analysis.ast.program.functions if self._analysis else ()
+        pending: list[tree.Statement] = [function.body for function in functions]
+        places = set()
+        while pending:
+            statement = pending.pop()
+            pending += _inner_statements(statement)
+            if not isinstance(statement, tree.Block):
+                places.add(place_of(statement.origin))
+        return places
 
     def _file(self, name: str | SourceFile) -> SourceFile:
         if isinstance(name, SourceFile) and name in self.files:
@@ -171,6 +197,19 @@ class Lines:
 
     def _shown(self, place: Place) -> str:
         return f"{self.name(place)}, {quote(place.file.line(place.line))}"
+
+
+def _inner_statements(statement: tree.Statement) -> Sequence[tree.Statement]:
+    match statement:
+        case tree.Block():
+            return statement.statements
+        case tree.If(arms=arms, otherwise=otherwise):
+            return [*(arm.body for arm in arms), *([otherwise] if otherwise else [])]
+        case tree.Loop():
+            return [statement.body]
+        case tree.Switch():
+            return [inner for case in statement.cases for inner in case.statements]
+    return ()
 
 
 def _squeezed(text: str) -> str:

@@ -21,7 +21,7 @@ from shaderlab.raster.program import (
 )
 from shaderlab.source import RenderError
 from shaderlab.types import BOOL
-from shaderlab.vm.frame import Frame
+from shaderlab.vm.frame import Frame, Tile
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.trace.bitmaps import ALL_LANES, NO_LANES, Bitmaps
 from shaderlab.vm.trace.history import History
@@ -58,13 +58,14 @@ class Recorder:
         self._changes = array("q", [0])
         self._masks = array("q", [ALL_LANES, ALL_LANES, ALL_LANES, NO_LANES, ALL_LANES])
         self._held: dict[Lane, int] = {}
+        self._finishers: set[Tile] = set()
 
     def run(self, statement_starts: Set[int]) -> History:
         machine, path = self.machine, self._path
         instructions = machine.program.instructions
         moves_masks = [_moves_masks(op) for op in instructions]
         began = checkpointed = time.monotonic()
-        patience = np.inf if self._timeout is None else self._timeout / 8
+        patience = first_patience = np.inf if self._timeout is None else self._timeout / 8
         with np.errstate(all="ignore"):
             while (at := machine.pc) < len(instructions):
                 if at in statement_starts:
@@ -82,7 +83,8 @@ class Recorder:
                     checkpointed = time.monotonic()
                 if machine.pc <= at and now - began > patience:
                     self._insist_on_an_end()
-                    patience = 4 * (time.monotonic() - began)
+                    # Ask again soon, but spend no more than a fifth of the time on asking.
+                    patience = now - began + max(first_patience, 5 * (time.monotonic() - now))
         return self._history()
 
     def _step(self, op: Instruction) -> None:
@@ -115,7 +117,9 @@ class Recorder:
         """
         machine = self.machine
         y, x = np.unravel_index(machine.grid(machine.active).argmax(), machine.shape)
-        Interpreter(machine.program, machine.frame, quad_of(int(x), int(y))).run(self._timeout)
+        if (quad := quad_of(int(x), int(y))) not in self._finishers:
+            Interpreter(machine.program, machine.frame, quad).run(self._timeout)
+            self._finishers.add(quad)
 
     def _history(self) -> History:
         arrivals = np.array(self._arrivals).reshape(-1, 2)

@@ -1,7 +1,13 @@
 """Which slots an op reads and writes. Masks that it only obeys or adjusts are not counted."""
 
+from typing import TypeGuard
+
 from shaderlab.raster import program as raster
 from shaderlab.raster.program import SRC, Instruction, MaskAction, Slots
+
+
+def applies(op: Instruction, name: str) -> TypeGuard[raster.Apply]:
+    return isinstance(op, raster.Apply) and op.op.name == name
 
 
 def written_slots(op: Instruction) -> list[Slots]:

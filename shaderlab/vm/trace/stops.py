@@ -8,9 +8,10 @@ import numpy as np
 
 from shaderlab.raster.program import Statement
 from shaderlab.source import Origin
+from shaderlab.vm.loops import backward_branches
 from shaderlab.vm.trace.bitmaps import Mask
 from shaderlab.vm.trace.history import History, Indices
-from shaderlab.vm.trace.lines import Lines, Place
+from shaderlab.vm.trace.lines import Lines, Place, place_of
 
 
 class Visit(NamedTuple):
@@ -61,6 +62,21 @@ class Visits:
             self._beginnings[place] = steps[self.history.has_pixels[self.history.active[steps]]]
         return self._beginnings[place]
 
+    def iterations(self, place: Place) -> Indices:
+        """The beginnings; or for a loop that begins only once, each time that it comes round."""
+        steps = self.beginnings(place)
+        return self._rounds[place] if len(steps) == 1 and place in self._rounds else steps
+
+    @cached_property
+    def _rounds(self) -> dict[Place, Indices]:
+        program = self.history.program
+        loops = {place_of(program.instructions[at].origin) for at in backward_branches(program)}
+        steps = defaultdict(list)
+        for visit in self.of_picture:
+            if visit.place in loops:
+                steps[visit.place].append(visit.step)
+        return {place: np.unique(found) for place, found in steps.items()}
+
     def by_line(self, is_on: Mask) -> list[Visit]:
         """The visits that bring someone to a new line, or round a loop to the same one.
 
@@ -90,6 +106,6 @@ class Visits:
         return [self.stop(visit) for visit in visits]
 
     def stop(self, visit: Visit) -> Stop:
-        steps = self.beginnings(visit.place)
+        steps = self.iterations(visit.place)
         iteration = max(0, int(steps.searchsorted(visit.step, "right")) - 1)
         return Stop(visit.step, visit.statement.origin, iteration, len(steps))

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shaderlab.ir.nodes import Variable
-from shaderlab.ops import OPS
 from shaderlab.ops.texels import Format
 from shaderlab.raster import program as raster
 from shaderlab.raster.program import Instruction, Slots, Space
@@ -16,7 +15,7 @@ from shaderlab.types import FLOAT, scalar_of
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.trace.lines import as_written, quote
 from shaderlab.vm.trace.scopes import IDENTIFIER
-from shaderlab.vm.trace.slots import moved_slots, written_slots
+from shaderlab.vm.trace.slots import applies, moved_slots, written_slots
 
 if TYPE_CHECKING:
     from shaderlab.vm.trace.trace import Trace
@@ -54,17 +53,17 @@ class Suspects:
         self, op: Instruction, before: Interpreter, after: Interpreter
     ) -> Iterator[tuple[Slots, Suspect]]:
         """Those of an op's results that are suspect, given the machine before and after it."""
-        trace, (slots, *_), where = self._trace, written_slots(op), self._describe(op.origin)
+        trace, slots = self._trace, written_slots(op)[0]
         if (unwritten := trace.program.unwritten.get(after.pc)) and (
             held := trace.scopes.holding(unwritten, op.origin)
         ):
+            where = self._describe(op.origin)
             clause = f"`{held.variable.name}`, declared{where}, is read before it is written"
             yield unwritten, Suspect(Rank.UNWRITTEN, clause, op.origin, held.variable)
         elif isinstance(op, raster.Sample):
             if after.frame.textures[op.texture].layout.format is Format.NONE:
-                clause = (
-                    f"nothing is bound to `{trace.program.textures[op.texture].name}`, read{where}"
-                )
+                name = trace.program.textures[op.texture].name
+                clause = f"nothing is bound to `{name}`, read{self._describe(op.origin)}"
                 yield slots, Suspect(Rank.UNBOUND, clause, op.origin)
         elif isinstance(op, raster.Copy) and op.source.space in (Space.UNIFORM, Space.INPUT):
             for n in range(slots.size):
@@ -79,25 +78,24 @@ class Suspects:
         held = self._trace.scopes.holding(slot)
         if held is None or machine.read(slot)[0].data.any():
             return None
-        name = held.variable.name
-        subject = f"the {held.variable.storage.value} `{name}`, read{self._describe(origin)},"
-        if any(IDENTIFIER.findall(unset)[:1] == [name] for unset in self._trace.context.unset):
+        kind, name = held.variable.storage.value, held.variable.name
+        unset = self._trace.context.unset_at(name, slot.start - held.slots.start)
+        subject = f"the {kind} `{unset or name}`, read{self._describe(origin)},"
+        if unset:
             return Suspect(Rank.UNSET, f"{subject} is never set", origin)
         return Suspect(Rank.ZERO, f"{subject} is 0", origin)
 
     def _zero_quotient(
         self, op: Instruction, before: Interpreter, after: Interpreter
     ) -> Origin | None:
-        is_zero = [not lane.data.any() for lane in after.read(written_slots(op)[0])]
-        if (
-            isinstance(op, raster.Apply)
-            and op.op is OPS["div"]
-            and scalar_of(op.types[0]) is not FLOAT
-        ):
+        is_zero = (not lane.data.any() for lane in after.read(written_slots(op)[0]))
+        if applies(op, "div") and scalar_of(op.types[0]) is not FLOAT:
             has_dividend = any(lane.data.any() for lane in before.operands(op)[0])
             return op.origin if has_dividend and all(is_zero) else None
         # One that the checker has worked out lives on only as a zero in the op that uses it.
-        if not any(is_zero) or any(slots.space is not Space.IMMUTABLE for slots in moved_slots(op)):
+        if not self._quotients or not any(is_zero):
+            return None
+        if any(slots.space is not Space.IMMUTABLE for slots in moved_slots(op)):
             return None
         span = op.origin.span
         inside = [quotient for quotient in self._quotients if span.covers(quotient.span)]

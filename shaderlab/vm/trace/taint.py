@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from shaderlab.ops import OPS, Reach
+from shaderlab.ops import Reach
 from shaderlab.ops.lanes import Lane
 from shaderlab.ops.numpy_backend import NUMPY
 from shaderlab.ops.table import by_component
@@ -17,7 +17,7 @@ from shaderlab.raster import program as raster
 from shaderlab.raster.program import Instruction, Slots, Space
 from shaderlab.types import BOOL, UINT
 from shaderlab.vm.interpreter import Interpreter
-from shaderlab.vm.trace.slots import moved_slots, used_slots, written_slots
+from shaderlab.vm.trace.slots import applies, moved_slots, used_slots, written_slots
 
 CLEAN = NUMPY.constant(UINT, 0)
 _MASKS = Slots(Space.MASK, 0, 3)
@@ -39,6 +39,12 @@ class Taint:
 
     def read(self, *ranges: Slots) -> list[Lane]:
         return [lane for slots in ranges for lane in self._shadow.read(slots)]
+
+    def operands(self, op: raster.Apply) -> list[list[Lane]]:
+        return [
+            self.read(operand) if isinstance(operand, Slots) else [CLEAN] * type.slots
+            for type, operand in zip(op.types, op.operands, strict=True)
+        ]
 
     def write(self, slots: Slots, tags: Sequence[Lane]) -> None:
         tags = [lane if lane is not CLEAN and lane.data.any() else CLEAN for lane in tags]
@@ -87,10 +93,7 @@ class Taint:
     def _spread(self, op: Instruction, size: int, machine: Interpreter) -> list[Lane]:
         if not isinstance(op, raster.Apply) or op.op.reach is not Reach.COMPONENT:
             return [highest(self.read(*used_slots(op)))] * size
-        operands = [
-            self.read(operand) if isinstance(operand, Slots) else [CLEAN] * type.slots
-            for type, operand in zip(op.types, op.operands, strict=True)
-        ]
+        operands = self.operands(op)
         if is_select(op):
             picked = op.op.apply(op.types, [*operands[:2], machine.operands(op)[2]])
             operands = [picked, operands[2]]
@@ -99,7 +102,7 @@ class Taint:
 
 def is_select(op: Instruction) -> bool:
     """It passes one operand on and drops the other, so it is more a move than a computation."""
-    return isinstance(op, raster.Apply) and op.op is OPS["select"]
+    return applies(op, "select")
 
 
 def at_work(machine: Interpreter) -> Any:

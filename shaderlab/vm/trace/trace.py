@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from shaderlab.raster.program import Program
 from shaderlab.source import Origin, RenderError
 from shaderlab.types import Type
-from shaderlab.vm.frame import Frame
 from shaderlab.vm.loops import DEFAULT_TIMEOUT
 from shaderlab.vm.trace.arrays import MaskedArray, Typed, masked
 from shaderlab.vm.trace.bitmaps import Mask
@@ -59,15 +58,15 @@ class Trace(Generic[Picture]):
     def __init__(
         self,
         program: Program,
-        frame: Frame,
+        context: Context,
         *,
         as_image: Callable[[NDArray[np.float32]], Picture],
-        context: Context | None = None,
         timeout: float | None = DEFAULT_TIMEOUT,
     ) -> None:
-        self.program, self.frame, self.context = program, frame, context or Context()
+        frame = context.frame_for(program)
+        self.program, self.frame, self.context = program, frame, context
         self.width, self.height = frame.width, frame.height
-        self.lines = Lines(program, self.context.sources)
+        self.lines = Lines(program, context)
         recorder = Recorder(program, frame, timeout)
         self.history = recorder.run({statement.start for statement in self.lines.statements})
         self.steps = self.history.steps
@@ -76,8 +75,8 @@ class Trace(Generic[Picture]):
         self.image = as_image(self.pixels)
         self.replay = Replay(self.history, recorder.checkpoints)
         self.visits = Visits(self.history, self.lines)
-        self.scopes = Scopes(program, self.context.sources)
-        watches = Watches(program, self.context, self.scopes, timeout)
+        self.scopes = Scopes(program, context.sources)
+        watches = Watches(program, context, self.scopes, timeout)
         self.values = Values(self.history, self.lines, self.scopes, watches)
         self._groups: dict[Shape, Groups] = {}
         self._nans: dict[str, Nans] = {}
@@ -90,11 +89,11 @@ class Trace(Generic[Picture]):
     def find(self, line: LineName, iteration: int = 0, file: FileName = None) -> int:
         """The step at which a line begins. Only the times that some pixel runs it are counted."""
         place = self.lines.find(line, file)
-        return _nth(self.visits.beginnings(place), iteration, self.lines.name(place))
+        return _nth(self.visits.iterations(place), iteration, self.lines.name(place))
 
     def iterations(self, line: LineName, file: FileName = None) -> int:
         """How many of them `find` knows."""
-        return len(self.visits.beginnings(self.lines.find(line, file)))
+        return len(self.visits.iterations(self.lines.find(line, file, or_dead=True)))
 
     def find_op(self, position: int, iteration: int = 0) -> int:
         """The step at which the op at a position in the program runs, with or without lanes."""
@@ -143,7 +142,7 @@ class Trace(Generic[Picture]):
 
     def executions(self, line: LineName, file: FileName = None) -> Indices:
         """How often each pixel ran the first statement on a line."""
-        steps = self.visits.beginnings(self.lines.find(line, file))
+        steps = self.visits.beginnings(self.lines.find(line, file, or_dead=True))
         return self.history.to_picture(self.history.count(steps))
 
     def op_executions(self, positions: Iterable[int]) -> Indices:
@@ -213,7 +212,8 @@ class Trace(Generic[Picture]):
     def _usage(self, lanes: Shape, line: LineName | None, file: FileName) -> Usage:
         if line is None:
             return self.groups(lanes).total
-        return self.groups(lanes).by_line.get(self.lines.find(line, file), Usage(0, 0))
+        place = self.lines.find(line, file, or_dead=True)
+        return self.groups(lanes).by_line.get(place, Usage(0, 0))
 
     def diagram(self, x: int, y: int, lanes: Shape = (4, 4)) -> LaneDiagram:
         """The lanes of a pixel's group, op by op."""

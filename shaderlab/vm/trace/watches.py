@@ -10,18 +10,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
 from shaderlab import frontend
 from shaderlab.frontend import tree
 from shaderlab.ir.nodes import Storage, Variable
 from shaderlab.ops.lanes import Lane
-from shaderlab.ops.texels import UNBOUND
 from shaderlab.passes.inline import inline
 from shaderlab.raster.lowering import lower
 from shaderlab.raster.program import Binding, Program, Sample
 from shaderlab.source import NOWHERE, CompileError, Diagnostic, RenderError, SourceFile
-from shaderlab.types import BOOL, VOID, Type
+from shaderlab.types import BOOL, VOID, Dimension, Sampler, Type
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.trace.arrays import Typed
@@ -30,6 +27,9 @@ from shaderlab.vm.trace.scopes import IDENTIFIER, Scope, Scopes, is_local
 from shaderlab.vm.trace.slots import moved_slots, used_slots
 
 _ACTIVE, _RESULT = "$active", "$result"  # No shader can spell these.
+_CHILDREN = [
+    Sampler(kind) for kind in (Dimension.SHADER, Dimension.COLOR_FILTER, Dimension.BLENDER)
+]
 _LOCAL = -1
 """The location of an input that stands for a local variable, which may share a global's name."""
 
@@ -71,8 +71,9 @@ class Watch:
 @dataclass(frozen=True, eq=False)
 class _Compiled(Watch):
     program: Program
+    frame: Frame
     receivers: tuple[Binding, ...]
-    """The uniform or input of `program` that takes each need."""
+    """The input of `program` that takes each need."""
     timeout: float | None
 
     @property
@@ -80,18 +81,12 @@ class _Compiled(Watch):
         return _named(self.program.variables, _RESULT).variable.type
 
     def evaluate(self, values: Sequence[Sequence[Lane]], like: Interpreter, active: Lane) -> Typed:
-        machine = Interpreter(self.program, self._frame(like), like.tile)
+        machine = Interpreter(self.program, self.frame, like.tile)
         for receiver, lanes in zip(self.receivers, values, strict=True):
             machine.write(receiver.slots, lanes)
         machine.write(_named(self.program.inputs, _ACTIVE).slots, [active])
         machine.run(self.timeout)
         return Typed(self.type, machine.read(_named(self.program.variables, _RESULT).slots))
-
-    def _frame(self, like: Interpreter) -> Frame:
-        names = (texture.name for texture in like.program.textures)
-        bound = dict(zip(names, like.frame.textures, strict=True))
-        textures = tuple(bound.get(texture.name, UNBOUND) for texture in self.program.textures)
-        return replace(like.frame, uniforms=np.zeros(0, np.uint32), inputs=(), textures=textures)
 
 
 def _named(bindings: Sequence[Binding], name: str) -> Binding:
@@ -130,7 +125,7 @@ class Watches:
         ops = program.instructions
         read = [slots for op in ops for slots in (*moved_slots(op), *used_slots(op))]
         needs, receivers = [], []
-        for receiver in (*program.uniforms, *program.inputs):
+        for receiver in program.inputs:
             name, type = receiver.variable.name, receiver.variable.type
             is_given = receiver.variable.location == _LOCAL
             binding = None if is_given else self._scopes.globals.get(name)
@@ -139,16 +134,14 @@ class Watches:
             if is_given or binding:
                 needs.append(Need(name, type, binding))
                 receivers.append(receiver)
-            elif receiver.variable.storage is Storage.UNIFORM or name in IDENTIFIER.findall(text):
-                raise _absent(name)
-        sampled = {program.textures[op.texture].name for op in ops if isinstance(op, Sample)}
-        for name in sampled - {texture.name for texture in self._program.textures}:
-            raise _absent(name)
-        return _Compiled(tuple(needs), program, tuple(receivers), self._timeout)
-
-
-def _absent(name: str) -> RenderError:
-    return RenderError(f"the traced program makes no use of `{name}`, and so has no value for it")
+            elif name in IDENTIFIER.findall(text):
+                raise RenderError(f"the traced program never uses `{name}`, so it has no value")
+        traced = {texture.name for texture in self._program.textures}
+        for texture in (program.textures[op.texture] for op in ops if isinstance(op, Sample)):
+            if texture.name not in traced and texture.type in _CHILDREN:
+                raise RenderError(f"the child `{texture.name}` is linked in: step into it instead")
+        frame = self._context.frame_for(replace(program, inputs=()))
+        return _Compiled(tuple(needs), program, frame, tuple(receivers), self._timeout)
 
 
 def _lower(context: Context, text: str, given: Sequence[tuple[str, Type]]) -> Program:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 
 import numpy as np
 import pytest
@@ -29,6 +30,10 @@ def lines_run(pixels):
     return sorted({line for row in pixels for pixel in row for line, _ in pixel.counts if line > 1})
 
 
+def begins_once(trace, line):
+    return len(trace.visits.beginnings(trace.lines.find(line))) == 1
+
+
 def slots_of(value):
     value = np.asarray(value)
     if value.dtype.names:
@@ -45,12 +50,14 @@ def test_the_picture_is_the_rendered_one(seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_counts_and_masks(seed):
-    _, trace, pixels = both(seed)
+    shader, trace, pixels = both(seed)
     for line in lines_run(pixels):
         expected = [[pixel.executions(line) for pixel in row] for row in pixels]
         assert trace.executions(line).tolist() == expected, line
         steps = [trace.find(line, iteration) for iteration in range(trace.iterations(line))]
-        masks = list(map(trace.masks, steps))
+        is_loop = re.search(r"\b(for|while|do)\b", shader.file.line(line).text)
+        # The later iterations of a loop that begins once are its rounds, not its beginnings.
+        masks = list(map(trace.masks, steps[:1] if is_loop and begins_once(trace, line) else steps))
         assert sum(mask.active.astype(int) for mask in masks).tolist() == expected, line
         assert all((m.active == m.condition & m.loop & m.ret).all() for m in masks)
 

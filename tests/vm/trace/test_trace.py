@@ -89,13 +89,42 @@ def test_an_expression_changes_nothing_and_idle_lanes_do_not_run_it():
         trace.variable("spin(0)", 5)
 
 
-@pytest.mark.parametrize("text", ["iTime", "p * iTime", "texture(iChannel1, p)"])
-def test_what_the_shader_never_uses_is_not_taken_for_zero(text):
-    trace = shaderlab.compile("void mainImage(out vec4 c, vec2 p) { c = p.xyxy; }").trace(
-        2, 2, time=3
-    )
-    with pytest.raises(RenderError, match="makes no use of `i"):
-        trace.variable(text, 1)
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("iTime", 3), ("p.x / iResolution.x", 0.25), ("texture(iChannel1, p).r", 0.5)],
+)
+def test_an_expression_can_use_what_the_shader_does_not(text, expected):
+    shader = shaderlab.compile("void mainImage(out vec4 c, vec2 p) { c = p.xyxy; }")
+    trace = shader.trace(2, 2, time=3, textures={"iChannel1": [[0.5]]})
+    assert trace.variable(text, 1)[0, 0] == trace.pixel(0, 0).evaluate(text) == expected
+
+
+def test_an_unused_uniform_is_filled_in_too():
+    assert traced("o = vec4(1);", "uniform float time;", time=3).variable("time", 4)[0, 0] == 3
+
+
+def test_a_linked_child_is_not_taken_for_an_unbound_one():
+    child = shaderlab.compile("half4 main(float2 p) { return half4(1); }")
+    parent = shaderlab.compile("uniform shader s; half4 main(float2 p) {\n return s.eval(p); }")
+    with pytest.raises(RenderError, match="`s` is linked in"):
+        parent.trace(2, 2, textures={"s": child}).variable("s.eval(p)", 2)
+
+
+def test_code_that_nothing_leads_to_runs_zero_times():
+    trace = traced("o = vec4(1);\nreturn;\no = vec4(2);", "\nint spare(int v) { return v; }")
+    for line in ("return v", "vec4(2)"):
+        assert not trace.executions(line).any()
+        assert trace.iterations(line) == trace.cost(line=line) == 0
+        with pytest.raises(RenderError, match="nothing in the shader leads to it"):
+            trace.find(line)
+
+
+def test_the_iterations_of_a_loop_on_one_line_are_its_rounds():
+    trace = traced("for (int i = 0; i < 3; i++) o.x += 1.0;")
+    steps = [trace.find("for", iteration) for iteration in range(3)]
+    assert [trace.value("o.x", step)[0, 0] for step in steps] == [0, 1, 2]
+    assert [trace.stop(step).iteration for step in steps] == [0, 1, 2]
+    assert (trace.executions("for") == 1).all()
 
 
 def test_temporary_slots():
@@ -217,6 +246,12 @@ def test_a_line_is_found_in_code_before_comments_and_within_its_statement():
 def test_an_endless_loop(size):
     with pytest.raises(RenderError, match=r"the loop on line 4 does not end: pixel \(1, 0\)"):
         traced("while (x == 1)\n for (int i = 0; i < 3; i++) o += 1.0;", size=size, timeout=0.1)
+
+
+def test_an_endless_loop_after_one_that_is_only_long():
+    body = "for (int i = 0; i < 300; i++) o = sin(o + float(x * y));\nwhile (x == 99) o += 1.0;"
+    with pytest.raises(RenderError, match=r"line 5 does not end: pixel \(99, 0\)"):
+        traced(body, size=(100, 100), timeout=0.5)
 
 
 def test_ctrl_c():

@@ -123,6 +123,7 @@ def test_a_colour_that_some_pixels_never_write():
         ("o = vec4(0, 0, 0, 1);\nif (x < k) o = vec4(1);", 5, "the uniform `k`"),
         ("if (x < k) o = vec4(1);", 4, "never written, most likely because the uniform `k`"),
         (f"o = vec4({UV} * time, 0, 1);", 4, "the uniform `time`, read on line 4, is 0"),
+        ("vec3 c = tint * x;\nc *= cos(k);\no = vec4(c, 1);", 4, "the input `tint`"),
         ("o = vec4(tint, 1);", 4, "the input `tint`"),
         (f"vec4 c = vec4({UV}, 0, 1);", 2, "The colour is never written: `o`"),
         (f"o.rg = {UV};", 4, "is given no alpha"),
@@ -189,6 +190,12 @@ def test_the_reason(body, line, message):
 )
 def test_the_reason_in_each_language(source, message):
     assert message in str(shaderlab.compile(source).trace(4, 4).reason())
+
+
+def test_the_reason_names_the_member_that_is_not_set():
+    head = "struct Light { vec3 color; float power; }; uniform Light light;"
+    trace = traced("o = vec4(light.color * light.power, 1);", head, uniforms={"light.power": 2})
+    assert "the uniform `light.color`, read on line 4, is never set" in str(trace.reason())
 
 
 def test_a_good_picture_needs_no_reason():
