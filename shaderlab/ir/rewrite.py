@@ -18,7 +18,7 @@ from shaderlab.ir.nodes import Function, Module, Node, Region, Temp, Value
 from shaderlab.ir.signatures import reported_at, result_type
 from shaderlab.ir.walk import STRUCTURED
 from shaderlab.ops import OPS, Constant
-from shaderlab.source import CompileError, Diagnostic, nearest
+from shaderlab.source import CompileError, Diagnostic, did_you_mean
 from shaderlab.types import FLOAT
 
 _OWN_FIELDS: dict[type[Node], Callable[[Any], tuple[Any, ...]]] = {
@@ -170,8 +170,7 @@ class Editor(Rewriter):
     def compute(self, name: str, *args: Value | float) -> Temp:
         """Add an op from `OPS`. A plain number takes the type of the first operand that has one."""
         if name not in OPS:
-            guess = nearest(name, OPS)
-            hint = f"did you mean `{guess}`?" if guess else "the ops are in `shaderlab.ops.OPS`"
+            hint = did_you_mean(name, OPS) or "the ops are in `shaderlab.ops.OPS`"
             raise CompileError(Diagnostic(f"there is no op called `{name}`", hint=hint))
         like = next((arg.type for arg in args if isinstance(arg, Temp | Constant)), FLOAT)
         values = [a if isinstance(a, Temp | Constant) else Constant.of(like, a) for a in args]

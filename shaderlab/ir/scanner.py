@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, NoReturn, TypeVar
 
 from shaderlab.ir.names import BARE_NAME
-from shaderlab.source import CompileError, Diagnostic, Origin, SourceFile, Span, limits, nearest
+from shaderlab.source import CompileError, Diagnostic, Origin, SourceFile, Span, did_you_mean
 
 Item = TypeVar("Item")
 
@@ -41,8 +41,6 @@ class Scanner:
         self.file = file
         self._matches = _TOKEN.finditer(file.text)
         self.previous = self.token = Token("newline", "line", 0)
-        if len(file.text) > limits.SOURCE_CHARACTERS:
-            self.fail(f"the text has more than {limits.SOURCE_CHARACTERS:,} characters")
 
     def advance(self) -> Token:
         self.previous, self.token = self.token, Token("end", "text", len(self.file.text))
@@ -60,8 +58,7 @@ class Scanner:
 
     def fail(self, message: str, token: Token | None = None, known: Iterable[str] = ()) -> NoReturn:
         token = token or self.token
-        guess = nearest(token.text, known)
-        hint = f"did you mean `{guess}`?" if guess else None
+        hint = did_you_mean(token.text, known)
         raise CompileError(Diagnostic(message, self.origin(token, token), hint=hint))
 
     def at(self, *texts: str) -> bool:

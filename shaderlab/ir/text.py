@@ -10,7 +10,7 @@ from shaderlab.ir.nodes import Module, Node
 from shaderlab.ir.printer import Row, print_module
 from shaderlab.ir.uniformity import Uniformity, analyze
 from shaderlab.ir.walk import STRUCTURED, op_count
-from shaderlab.source import nearest
+from shaderlab.source import did_you_mean
 from shaderlab.source.stage import Line, Stage
 
 
@@ -55,9 +55,8 @@ class IrListing(Stage):
                 subjects |= {self._names.value(t): t for t in (*subject.results, *parameters)}
         found = subjects.get(name) or subjects.get(f"%{name}")
         if found is None:
-            guess = nearest(name, subjects)
-            hint = f"; did you mean `{guess}`?" if guess else ""
-            raise ValueError(f"this listing has no value or variable `{name}`{hint}")
+            hint = did_you_mean(name, subjects) or "print it to see their names"
+            raise ValueError(f"this listing has no value or variable `{name}`; {hint}")
         return self.uniformity.why(found)
 
     @cached_property

@@ -18,7 +18,7 @@ from shaderlab.passes.simplify import simplify
 from shaderlab.passes.split import split_aggregates
 from shaderlab.passes.steps import Passes, Run
 from shaderlab.passes.unroll import unroll_loops
-from shaderlab.source import CompileError, Diagnostic, nearest
+from shaderlab.source import CompileError, Diagnostic, did_you_mean
 from shaderlab.source.working import compiling
 
 Pass = Callable[[Module], Module]
@@ -36,7 +36,6 @@ PASSES: dict[str, Pass] = {
     "dce": eliminate_dead_code,
 }
 
-UNOPTIMIZED = ("inline",)
 DEFAULT = (
     *("inline", "split", "promote", "fold", "unroll"),
     # Unrolling makes indices constant, which can free more arrays from memory.
@@ -77,8 +76,7 @@ def _find(entry: str | Pass) -> tuple[str, Pass]:
     if callable(entry):
         return getattr(entry, "__name__", type(entry).__name__), entry
     if not isinstance(entry, str) or entry not in PASSES:
-        guess = nearest(str(entry), PASSES)
-        hint = f"did you mean `{guess}`?" if guess else f"the passes are {', '.join(PASSES)}"
+        hint = did_you_mean(str(entry), PASSES) or f"the passes are {', '.join(PASSES)}"
         raise CompileError(Diagnostic(f"there is no pass called `{entry}`", hint=hint))
     return entry, PASSES[entry]
 

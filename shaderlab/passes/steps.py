@@ -13,7 +13,7 @@ from shaderlab.ir.text import IrListing
 from shaderlab.ir.walk import walk
 from shaderlab.ops import Constant
 from shaderlab.passes.diff import diff
-from shaderlab.source import NOWHERE, nearest
+from shaderlab.source import NOWHERE, did_you_mean
 from shaderlab.source.stage import Line, Stage
 
 _LONGEST_DETAIL = 80
@@ -132,8 +132,7 @@ class Passes(Stage):
             return self._steps[key]
         names = [step.name for step in self]
         if key not in names:
-            guess = nearest(key, names)
-            hint = f"did you mean `{guess}`?" if guess else f"these did: {', '.join(names)}"
+            hint = did_you_mean(key, names) or f"these did: {', '.join(names)}"
             raise KeyError(f"no pass called `{key}` ran; {hint}")
         return self._steps[names.index(key)]
 

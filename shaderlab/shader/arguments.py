@@ -3,13 +3,14 @@
 import math
 import numbers
 import reprlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shaderlab.source import RenderError, limits, nearest
+from shaderlab.source import RenderError, did_you_mean, limits
 
 _MOST_LISTED = 12
 _KEY_CODES = {"enter": 13, "shift": 16, "space": 32, "left": 37, "up": 38, "right": 39, "down": 40}
@@ -17,8 +18,8 @@ _KEY_CODES = {"enter": 13, "shift": 16, "space": 32, "left": 37, "up": 38, "righ
 
 def unknown(message: str, name: object, known: Collection[str]) -> RenderError:
     """An error that goes on to name the nearest of the known names, or else lists them."""
-    if guess := nearest(str(name), known):
-        return RenderError(f"{message}: did you mean `{guess}`?")
+    if hint := did_you_mean(str(name), known):
+        return RenderError(f"{message}: {hint}")
     listed = [f"`{each}`" for each in known][:_MOST_LISTED]
     more = ", ..." if len(known) > _MOST_LISTED else ""
     return RenderError(f"{message}: choose from {', '.join(listed)}{more}" if known else message)
@@ -65,15 +66,13 @@ def check_extent(what: str, sides: Iterable[int]) -> None:
         )
 
 
-def allocated(
-    make: Callable[..., NDArray[Any]], shape: tuple[int, ...], dtype: Any
-) -> NDArray[Any]:
-    """An array whose size the user chose. On a shared server, one within our limits may not fit."""
+@contextmanager
+def room_for(what: str) -> Iterator[None]:
+    """For arrays whose size the user chose. On a shared server, our limits may be too generous."""
     try:
-        return make(shape, dtype)
+        yield
     except MemoryError:
-        megabytes = math.prod(shape) * np.dtype(dtype).itemsize >> 20
-        raise RenderError(f"there is no room for a picture of {megabytes:,} MB") from None
+        raise RenderError(f"there is no room in memory for {what}: make it smaller") from None
 
 
 def pixel_type(dtype: Any) -> np.dtype[Any]:

@@ -20,6 +20,14 @@ _VOLUME_TYPES = {0: "u1", 10: "<f4"}
 # Not all that Pillow knows: it would hand a PostScript file to an outside program.
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "PPM", "ICO", "DDS", "TGA")
 
+# Of a 16-bit PNG with several channels, Pillow keeps only the high bytes. Decoding it again as if
+# it had another layout gives the low ones, in these channels.
+_LOW_BYTES = {
+    "RGB;16B": ("RGB;16L", [0, 1, 2, 3]),
+    "RGBA;16B": ("RGBA;16L", [0, 1, 2, 3]),
+    "LA;16B": ("RGBA", [1, 1, 1, 3]),
+}
+
 
 def read_image(path: Path) -> NDArray[Any]:
     """The pixels, top row first; or for a volume, its slices."""
@@ -42,11 +50,24 @@ def _picture(name: str, data: bytes) -> NDArray[Any]:
         with warnings.catch_warnings(action="ignore"):
             opened = Image.open(io.BytesIO(data), formats=_FORMATS)
             check_extent(f"`{name}`, an image", opened.size)
-            return pillow_pixels(ImageOps.exif_transpose(opened))
+            layout = opened.tile[0][3] if opened.format == "PNG" and opened.tile else None
+            pixels = pillow_pixels(ImageOps.exif_transpose(opened))
+            return _with_low_bytes(pixels, data, layout) if layout in _LOW_BYTES else pixels
     except UnidentifiedImageError:
         raise RenderError(f"`{name}` is not an image: save it as PNG or JPEG") from None
     except (OSError, ValueError, SyntaxError, struct.error, Image.DecompressionBombError) as error:
         raise RenderError(f"cannot read the image `{name}`: {error}") from None
+
+
+def _with_low_bytes(high: NDArray[Any], png: bytes, layout: Any) -> NDArray[Any]:
+    from PIL import Image, ImageOps
+
+    opened: Any = Image.open(io.BytesIO(png), formats=["PNG"])
+    other_layout, channels = _LOW_BYTES[layout]
+    opened.tile = [(*opened.tile[0][:3], other_layout)]
+    low = pillow_pixels(ImageOps.exif_transpose(opened))[..., channels]
+    words: NDArray[Any] = high.astype(np.uint16) << 8 | low
+    return words
 
 
 def pillow_pixels(image: Any) -> NDArray[Any]:

@@ -11,21 +11,13 @@ _SIDE = 256
 _BARS = ("fff", "ff0", "0ff", "0f0", "f0f", "f00", "00f", "000")
 
 
-def _random_bytes(*shape: int) -> Bytes:
-    # NumPy promises that a bit generator's raw stream never changes; its distributions may.
-    return np.random.PCG64(1).random_raw(shape).astype(np.uint8)
-
-
 def noise() -> Bytes:
     """Random texels. Green and alpha repeat red and blue at an offset of (37, 17), a layout that
     many shaders rely on to get two slices of 3-D noise from one lookup."""
-    texels = _random_bytes(_SIDE, _SIDE, 4)
+    # NumPy promises that a bit generator's raw stream never changes; its distributions may.
+    texels: Bytes = np.random.PCG64(1).random_raw((_SIDE, _SIDE, 4)).astype(np.uint8)
     texels[..., 1::2] = np.roll(texels[..., 0::2], (-17, 37), axis=(0, 1))
     return texels
-
-
-def noise_volume() -> Bytes:
-    return _random_bytes(32, 32, 32, 4)
 
 
 def checker() -> Bytes:
@@ -43,9 +35,8 @@ def test_card() -> Bytes:
     shaft = (abs(x - 0.5) < 0.06) & (y >= 0.48) & (y < 0.7)
     card[head | shaft] = (255, 160, 30)
     card[y < 0.25] = bars[(x * 8).astype(int)][y < 0.25]
-    card[y > 0.75] = ((x * _SIDE).astype(int) >> (3 - (x * 4).astype(int)) & 1)[
-        y > 0.75, None
-    ] * 255
+    stripes = (x * _SIDE).astype(int) >> (3 - (x * 4).astype(int)) & 1
+    card[y > 0.75] = stripes[y > 0.75, None] * 255
     card[y > 0.875] = (x * _SIDE)[y > 0.875, None]
     return card.astype(np.uint8)
 

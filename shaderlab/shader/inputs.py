@@ -75,6 +75,8 @@ def planes(input: Variable, value: Any, grid: Grid, conventions: Conventions) ->
         pixels = grid.pick(picture[rows, :, : type.slots])
     else:
         numbers = numbers_for(name, type, value)
+        if not shape.axes and numbers.shape[2:] == (1,):
+            numbers = numbers[..., 0]
         if (constant := shape.shaped(numbers)) is not None:
             pixels = constant[np.newaxis, np.newaxis]
         elif numbers.shape == (grid.height, grid.width, *shape.axes):

@@ -16,8 +16,8 @@ from shaderlab.passes.pipeline import DEFAULT, check_passes
 from shaderlab.shader.compilation import Compilation, Pass
 from shaderlab.shader.image import FilePath
 from shaderlab.shader.shader import Shader
-from shaderlab.source import CompileError, Diagnostic, SourceFile, limits, nearest
-from shaderlab.source.files import decode, from_text, read_source
+from shaderlab.source import CompileError, Diagnostic, SourceFile, did_you_mean, limits
+from shaderlab.source.files import check_length, decode, from_text, read_source
 from shaderlab.source.working import compiling
 from shaderlab.types import Dimension
 
@@ -100,10 +100,15 @@ def load(
     if path.suffix.lower() == ".json":
         from shaderlab.shader.shadertoy import load_export
 
-        return load_export(read_source(path), path.parent, optimize, options)
+        return load_export(_read(path), path.parent, optimize, options)
     if (binary := _spirv_binary(path)) is not None:
         return compile(binary, optimize=optimize, **{"name": path.name, **options})
-    return compile(read_source(path), language, optimize, **options)
+    return compile(_read(path), language, optimize, **options)
+
+
+def _read(path: Path) -> SourceFile:
+    """Only its text may tell that it is source code, for which the limit is lower."""
+    return read_source(path, limits.LISTING_CHARACTERS)
 
 
 def _is_binary(data: bytes, name: str) -> bool:
@@ -114,11 +119,9 @@ def _spirv_binary(path: Path) -> bytes | None:
     try:
         with path.open("rb") as file:
             start = file.read(4)
-            return (
-                start + file.read(4 * limits.SOURCE_CHARACTERS)
-                if _is_binary(start, path.name)
-                else None
-            )
+            if not _is_binary(start, path.name):
+                return None
+            return start + file.read(4 * limits.SPIRV_WORDS)
     except (OSError, ValueError):
         return None  # Reading it as text will say what is wrong.
 
@@ -127,8 +130,7 @@ def _known(what: str, given: object, known: Iterable[str]) -> str:
     word = re.sub("[ _]", "-", str(given).lower()).replace("spir-v", "spirv")
     if word in known:
         return word
-    guess = nearest(word, known)
-    hint = f"did you mean `{guess}`?" if guess else f"choose from {', '.join(known)}"
+    hint = did_you_mean(word, known) or f"choose from {', '.join(known)}"
     raise CompileError(Diagnostic(f"there is no {what} called `{given}`", hint=hint))
 
 
@@ -137,7 +139,7 @@ def _file(source: object, name: str, first_line: int = 1) -> SourceFile:
         return source
     if isinstance(source, str | bytes):
         text = source if isinstance(source, str) else decode(source)
-        return from_text(text, name, first_line, folder=Path())
+        return from_text(text, name, first_line, Path(), limits.LISTING_CHARACTERS)
     message = f"a shader is compiled from text, not from a `{type(source).__name__}`"
     raise CompileError(Diagnostic(message, hint=_LOAD_HINT))
 
@@ -164,6 +166,8 @@ def _from_source(
     library: bool,
     channels: Mapping[str, Dimension] | None,
 ) -> Compilation:
+    for file in files:
+        check_length(file.name, len(file.text), limits.SOURCE_CHARACTERS)
     analysis = frontend.analyze(files, language, entry, library=library, channels=channels or {})
     program = analysis.ast.program
     module = frontend.lower(program, library=not program.reachable)

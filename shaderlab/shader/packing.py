@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from shaderlab.ops.numpy_backend import NUMPY
 from shaderlab.ops.sampling_cubes import Face
 from shaderlab.ops.texels import HEADER_WORDS, Filter, Format, Header, Layout, Texels, Wrap
-from shaderlab.shader import arguments
 from shaderlab.types import Dimension
 
 Picture = NDArray[Any]
@@ -43,7 +42,7 @@ def pack(picture: Picture, dimension: Dimension, filter: Filter, wrap: Wrap) -> 
 
 def allocate(header: Header, texels: int, format: Format) -> NDArray[np.uint32]:
     """Zeros after a header. The gaps between levels are never touched, so they take no memory."""
-    words = arguments.allocated(np.zeros, (HEADER_WORDS + texels * format.words,), np.uint32)
+    words = np.zeros(HEADER_WORDS + texels * format.words, np.uint32)
     words[: len(header)] = header
     return words
 

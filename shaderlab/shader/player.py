@@ -112,6 +112,7 @@ class Player:
         self._moment = Moment(self.width, self.height, time, delta, self.frame - 1, held, pointer)
         self._drawn = 0
 
+    @arguments.room_for("the picture")
     def draw(
         self,
         time: float = 0.0,
@@ -136,7 +137,7 @@ class Player:
                 pixels = self._copy_out(buffer, scale, pixel_type)[rows]
                 return self._image(np.ascontiguousarray(pixels))
             frame = self._frame(last, scale)
-            pixels = arguments.allocated(np.empty, (frame.height, frame.width, 4), pixel_type)
+            pixels = np.empty((frame.height, frame.width, 4), pixel_type)
             program = self._framer(last).program
             engines.draw(program, frame, pixels[rows], engine, self.timeout, bar.for_pass(last))
             return self._image(pixels)
@@ -157,6 +158,7 @@ class Player:
         self._draw_buffers(last, self.engine, ProgressBar(last + 1))
         return self._framer(last).program, self._frame(last)
 
+    @arguments.room_for("the trace")
     def trace(
         self, optimize: bool = False, buffer: str | Shader | None = None, scale: float = 1.0
     ) -> Trace[Image]:
@@ -198,6 +200,7 @@ class Player:
         self._moment = Moment(self.width, self.height)
         self._keyboard = Keyboard()
 
+    @arguments.room_for("a buffer")
     def _new_buffer(self, shader: Shader) -> Buffer:
         return Buffer(self.width, self.height, shader.compilation.conventions)
 

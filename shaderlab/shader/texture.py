@@ -97,6 +97,7 @@ class Texture:
             self._packed[sampler, y_down] = packed
         return self._packed[sampler, y_down]
 
+    @arguments.room_for("a texture")
     def convert(
         self, pixels: NDArray[Any], is_premultiplied: bool, sampler: Sampler, y_down: bool
     ) -> Texels:
@@ -133,6 +134,7 @@ def _generated(name: str) -> Texture:
     return Texture(name)
 
 
+@arguments.room_for("a texture")
 def _resolve(source: Any) -> NDArray[Any] | Drawable | Live:
     if isinstance(source, Drawable):
         return source

@@ -1,6 +1,13 @@
 """Where things come from in the user's text, and how to tell the user what is wrong there."""
 
-from shaderlab.source.diagnostics import CompileError, Diagnostic, Note, RenderError, nearest
+from shaderlab.source.diagnostics import (
+    CompileError,
+    Diagnostic,
+    Note,
+    RenderError,
+    did_you_mean,
+    nearest,
+)
 from shaderlab.source.spans import NOWHERE, CallSite, Expansion, Origin, SourceFile, Span
 
 __all__ = [
@@ -14,5 +21,6 @@ __all__ = [
     "RenderError",
     "SourceFile",
     "Span",
+    "did_you_mean",
     "nearest",
 ]

@@ -9,6 +9,7 @@ from shaderlab.source.quoting import last_line, printable, quote
 from shaderlab.source.spans import NOWHERE, Origin, Span
 
 _LONG_WORD = re.compile(r"(\w{80})\w+")
+_LONGEST_SLIP = 100
 
 
 @dataclass(frozen=True)
@@ -82,5 +83,10 @@ class RenderError(UserError):
 def nearest(name: str, known: Iterable[str]) -> str | None:
     """The known name that `name` is most likely a slip for."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
-    matches = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    matches = difflib.get_close_matches(name[:_LONGEST_SLIP].lower(), by_lower_case, n=1)
     return by_lower_case[matches[0]] if matches else None
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    guess = nearest(name, known)
+    return f"did you mean `{guess}`?" if guess else None

@@ -22,11 +22,14 @@ class PlacedFile(SourceFile):
 
 
 def from_text(
-    text: str, name: str = "shader", first_line: int = 1, folder: Path | None = None
+    text: str,
+    name: str = "shader",
+    first_line: int = 1,
+    folder: Path | None = None,
+    most: int = limits.SOURCE_CHARACTERS,
 ) -> SourceFile:
     """A source with plain line feeds. Without a `folder`, it can include nothing."""
-    if len(text) > limits.SOURCE_CHARACTERS:
-        raise _too_long(name)
+    check_length(name, len(text), most)
     text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
     # Half of a surrogate pair, as a careless copy leaves, could be neither printed nor saved.
     text = re.sub("[\ud800-\udfff]", "\ufffd", text)
@@ -43,21 +46,19 @@ def decode(data: bytes) -> str:
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
-def read_source(path: str | os.PathLike[str]) -> SourceFile:
+def read_source(path: str | os.PathLike[str], most: int = limits.SOURCE_CHARACTERS) -> SourceFile:
     """The source in a file, named as the file is."""
     path = Path(path)
-    most = limits.SOURCE_CHARACTERS * _WIDEST_CHARACTER
     try:
         with path.open("rb") as file:
-            data = file.read(most + 1)
+            data = file.read((most + 1) * _WIDEST_CHARACTER)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise CompileError(Diagnostic(f"cannot read `{path}`: {reason}")) from None
-    if len(data) > most:
-        raise _too_long(path.name)
-    return from_text(decode(data), path.name, folder=path.absolute().parent)
+    check_length(path.name, len(data) // _WIDEST_CHARACTER, most)
+    return from_text(decode(data), path.name, folder=path.absolute().parent, most=most)
 
 
-def _too_long(name: str) -> CompileError:
-    limit = f"{limits.SOURCE_CHARACTERS:,} characters"
-    return CompileError(Diagnostic(f"`{name}` is too long: the limit is {limit}"))
+def check_length(name: str, characters: int, most: int) -> None:
+    if characters > most:
+        raise CompileError(Diagnostic(f"`{name}` is too long: the limit is {most:,} characters"))

@@ -1,6 +1,10 @@
 """The limits past which input is refused. All lie well above what real shaders bring."""
 
 SOURCE_CHARACTERS = 2_000_000
+LISTING_CHARACTERS = 20_000_000
+"""IR, SPIR-V or a raster program as text, or a Shadertoy export, which may hold many shaders."""
+
+SPIRV_WORDS = 2_000_000
 EXPANDED_TOKENS = 500_000
 """Tokens that the preprocessor may produce, the work of expanding macros included."""
 

@@ -8,7 +8,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from shaderlab.source import Origin, SourceFile, Span, limits, nearest
+from shaderlab.source import Origin, SourceFile, Span, did_you_mean, limits
 from shaderlab.spirv import grammar, operands
 from shaderlab.spirv.instructions import MAX_WORDS, Header, Instruction, pack_string, refusal
 from shaderlab.spirv.literals import WORD, parse_number
@@ -26,10 +26,11 @@ _VERSION = re.compile(r"^; Version: 1\.([0-6])$", re.MULTILINE)
 
 def assemble(source: SourceFile) -> tuple[Header, list[Instruction]]:
     """Every instruction that comes out fits the grammar, and every id is defined exactly once."""
-    if len(source.text) > limits.SOURCE_CHARACTERS:
-        message = f"the text has more than {limits.SOURCE_CHARACTERS:,} characters"
-        raise refusal(message, Origin(Span(source, 0, 0)))
-    tokens = [token for token in _TOKEN.finditer(source.text) if token[0][0] != ";"]
+    found = (token for token in _TOKEN.finditer(source.text) if token[0][0] != ";")
+    tokens = list(itertools.islice(found, limits.SPIRV_WORDS + 1))
+    if len(tokens) > limits.SPIRV_WORDS:
+        message = f"the text has more than {limits.SPIRV_WORDS:,} words"
+        raise refusal(message, Origin(Span(source, *tokens[-1].span())))
     assembler = _Assembler(source, tokens)
     instructions = [assembler.instruction(statement) for statement in _statements(tokens)]
     assembler.check_definitions()
@@ -53,8 +54,8 @@ def _statements(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
 def _known(name: str, names: Iterable[str], what: str) -> str:
     if name in names:
         return name
-    guess = nearest(name, names)
-    raise ValueError(f"`{name}` is not {what}" + (f"; did you mean `{guess}`?" if guess else ""))
+    hint = did_you_mean(name, names)
+    raise ValueError(f"`{name}` is not {what}" + (f"; {hint}" if hint else ""))
 
 
 class _Assembler:
@@ -158,6 +159,5 @@ class _Assembler:
         defined = self.context.definitions
         for id, token in self.first_uses.items():
             if id not in defined:
-                guess = nearest(token[0], [name for name in self.ids if self.ids[name] in defined])
-                hint = guess and f"did you mean `{guess}`?"
+                hint = did_you_mean(token[0], [n for n in self.ids if self.ids[n] in defined])
                 raise refusal(f"`{token[0]}` is never defined", self.origin(token, token), hint)

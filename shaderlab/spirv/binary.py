@@ -48,8 +48,8 @@ def _words(data: bytes) -> tuple[int, ...]:
     order = {struct.pack(f"{order}I", MAGIC): order for order in "<>"}.get(data[:4])
     if order is None:
         raise OperandError(f"a SPIR-V module starts with the number {MAGIC:#010x}")
-    if len(data) > 4 * limits.SOURCE_CHARACTERS:
-        raise OperandError(f"the module has more than {limits.SOURCE_CHARACTERS:,} words")
+    if len(data) > 4 * limits.SPIRV_WORDS:
+        raise OperandError(f"the module has more than {limits.SPIRV_WORDS:,} words")
     if len(data) % 4 or len(data) < 4 * _HEADER_WORDS:
         raise OperandError(f"{len(data)} bytes do not make a header and a whole number of words")
     return struct.unpack(f"{order}{len(data) // 4}I", data)

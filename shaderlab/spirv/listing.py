@@ -12,7 +12,7 @@ from shaderlab.spirv.instructions import Header, Instruction, refusal
 from shaderlab.spirv.operands import Context
 
 STYLES = {"spirv-dis": assembly_text, "glslang": glslang_text}
-_LONGEST_LISTING = 20 * limits.SOURCE_CHARACTERS
+_LONGEST_LISTING = 2 * limits.LISTING_CHARACTERS
 
 
 class Spirv(Stage):

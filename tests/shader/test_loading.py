@@ -7,6 +7,7 @@ import pytest
 
 import shaderlab
 from shaderlab import CompileError, RenderError
+from shaderlab.source import limits
 
 RAMP = """
 uniform float gain;
@@ -158,3 +159,16 @@ def test_compiling_imports_nothing_heavy():
         "print({'PIL', 'matplotlib', 'llvmlite', 'ipywidgets', 'IPython'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("stage", "name"), [("ir", "a.ir"), ("spirv", "a.spvasm"), ("raster", "a.skrp")]
+)
+def test_a_listing_may_be_longer_than_source(stage, name, tmp_path):
+    text = shaderlab.compile("void main() { gl_FragColor = vec4(0.5); }").stage(stage).text()
+    text += (" " * 999 + "\n") * (limits.SOURCE_CHARACTERS // 1000)
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    for shader in (shaderlab.compile(text), shaderlab.load(tmp_path / name)):
+        assert shader.render(1, 1, engine="numpy").pixel(0, 0)[0] == 0.5
+    with pytest.raises(shaderlab.CompileError, match="limit is 20,000,000 characters"):
+        shaderlab.compile(text * 10, stage)

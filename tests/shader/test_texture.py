@@ -1,3 +1,6 @@
+import struct
+import zlib
+
 import numpy as np
 import PIL.Image
 import pytest
@@ -127,3 +130,29 @@ def test_bad_textures_name_their_cause(tmp_path, make, message):
     (tmp_path / "cut.png").write_bytes(shaderlab.Image(copied("noise", size=(32, 32))).png()[:900])
     with pytest.raises(RenderError, match=message):
         copied(make(tmp_path))
+
+
+@pytest.mark.parametrize(("kind", "picks"), [(2, [0, 1, 2]), (4, [0, 0, 0, 1]), (6, [0, 1, 2, 3])])
+def test_a_16_bit_png_keeps_every_bit(kind, picks, tmp_path):
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    words = np.random.default_rng(2).integers(0, 65536, (4, 6, max(picks) + 1)).astype(">u2")
+    rows = b"".join(b"\0" + row.tobytes() for row in words)
+    header = b"IHDR" + struct.pack(">IIBBBBB", 6, 4, 16, kind, 0, 0, 0)
+    chunks = map(chunk, (header, b"IDAT" + zlib.compress(rows), b"IEND"))
+    (tmp_path / "deep.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(chunks))
+    expected = np.full((4, 6, 4), 65535)
+    expected[..., : len(picks)] = words[..., picks]
+    texture = Texture(tmp_path / "deep.png", filter="nearest")
+    picture = shaderlab.compile(COPIES["glsl"]).render(6, 4, textures={"t": texture})
+    np.testing.assert_array_equal(np.rint(np.asarray(picture) * 65535), expected)
+
+
+def test_a_texture_that_does_not_fit_in_memory(monkeypatch):
+    def pack(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("shaderlab.shader.texture.pack", pack)
+    with pytest.raises(RenderError, match="no room in memory for a texture"):
+        copied(RGB)

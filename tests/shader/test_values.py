@@ -183,3 +183,11 @@ def test_bad_arguments_name_their_cause(arguments, message):
     shader = glsl(f"uniform float radius; uniform int count; in vec2 uv; {LIGHTS}", "uv, uv")
     with pytest.raises(RenderError, match=message):
         shader.render(**{"width": 4, "height": 2, **arguments})
+
+
+def test_a_scalar_input_may_have_a_last_axis_of_one():
+    shader = shaderlab.compile("in float f; void main() { gl_FragColor = vec4(f); }")
+    plane = np.arange(6).reshape(2, 3, 1)
+    np.testing.assert_array_equal(
+        np.asarray(shader.render(3, 2, inputs={"f": plane}))[..., :1], plane
+    )

@@ -25,10 +25,6 @@ class Edge(NamedTuple):
     values: tuple[Value, ...]
     """What the target's phis get along this edge."""
 
-    @property
-    def is_back(self) -> bool:
-        return self.target.number <= self.source.number
-
 
 @dataclass(eq=False, repr=False)
 class Block:

@@ -24,7 +24,7 @@ from shaderlab.raster.program import (
     Slots,
     Space,
 )
-from shaderlab.source import Origin, RenderError, nearest
+from shaderlab.source import Origin, RenderError, did_you_mean
 from shaderlab.types import BOOL, FLOAT, VEC2, Array, Matrix, Sampler, Struct, member_type, vector
 
 
@@ -67,7 +67,7 @@ class Interface:
 
     def end(self, output: str | None) -> Program:
         """Leave the picture's output in `SRC`, as four floats."""
-        variable = picture_output(self._module, output)
+        variable = _picture_output(self._module, output)
         origin = variable.origin if variable else self._module.entry.origin
         self._code.emit(Copy(SRC, self._colour(variable, origin), origin=origin))
         allocator = self._values.allocator
@@ -151,7 +151,7 @@ def _reads_only_xy(step: Step) -> bool:
     return is_member and isinstance(index, Constant) and index.bits[0] < 2
 
 
-def picture_output(module: Module, name: str | None = None) -> Variable | None:
+def _picture_output(module: Module, name: str | None = None) -> Variable | None:
     """The output of that name, or else the one that `Module` says is the picture."""
     outputs = [variable for variable in module.variables if variable.storage is Storage.OUTPUT]
     if name is None:
@@ -159,8 +159,7 @@ def picture_output(module: Module, name: str | None = None) -> Variable | None:
         return min(colours, key=lambda v: (v.location is None, v.location or 0), default=None)
     by_name = {variable.name: variable for variable in outputs}
     if name not in by_name:
-        guess = nearest(name, by_name)
         known = ", ".join(f"`{known}`" for known in by_name) or "none"
-        advice = f"did you mean `{guess}`?" if guess else f"it has {known}"
+        advice = did_you_mean(name, by_name) or f"it has {known}"
         raise RenderError(f"the shader has no output named `{name}`; {advice}")
     return by_name[name]

@@ -18,7 +18,7 @@ from shaderlab.raster.reader import patterns
 from shaderlab.raster.reader.bindings import bindings, colour_inputs
 from shaderlab.raster.reader.instructions import OpLine, Textures, build, read_literal
 from shaderlab.raster.reader.layout import Layout, Operand, fail, numbered
-from shaderlab.source import Origin, SourceFile, Span, limits, nearest
+from shaderlab.source import Origin, SourceFile, Span, did_you_mean, limits
 from shaderlab.types import INT, Sampler
 
 _COUNT = re.compile(r"[0-9]+ instructions?(, [0-9]+ invocations?)?")
@@ -55,9 +55,6 @@ def read_listing(file: SourceFile) -> Program:
 
 
 def _sections(file: SourceFile) -> tuple[list[Span], list[int], list[OpLine]]:
-    start = Origin(Span(file, 0, 0))
-    if len(file.text) > limits.SOURCE_CHARACTERS:
-        fail(f"the text has more than {limits.SOURCE_CHARACTERS:,} characters", start)
     header: list[Span] = []
     immutables: list[int] = []
     lines: list[OpLine] = []
@@ -72,7 +69,7 @@ def _sections(file: SourceFile) -> tuple[list[Span], list[int], list[OpLine]]:
         elif text != IMMUTABLES_HEADING and not _COUNT.fullmatch(text):
             lines.append(_match(text, origin))
     if not lines:
-        fail("the listing has no ops", start)
+        fail("the listing has no ops", Origin(Span(file, 0, 0)))
     return header, immutables, lines
 
 
@@ -92,8 +89,7 @@ def _match(text: str, origin: Origin) -> OpLine:
         name, operands = "stack_rewind", ""
     candidates = patterns.patterns_for(name)
     if not candidates:
-        guess = nearest(name[:100], patterns.names())
-        fail(f"there is no op `{name}`", origin, guess and f"did you mean `{guess}`?")
+        fail(f"there is no op `{name}`", origin, did_you_mean(name, patterns.names()))
     for pattern in candidates:
         if (fields := pattern.match(operands)) is not None:
             break

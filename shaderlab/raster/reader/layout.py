@@ -17,7 +17,7 @@ from shaderlab.ir.nodes import Variable
 from shaderlab.raster.names import RAW_PREFIXES, plain, spell
 from shaderlab.raster.program import Slots, Space
 from shaderlab.raster.reader.patterns import PIECE
-from shaderlab.source import CompileError, Diagnostic, Origin, limits, nearest
+from shaderlab.source import CompileError, Diagnostic, Origin, did_you_mean, limits
 from shaderlab.types import Array, Struct, Type, member_offset, member_type
 
 _PIECE = re.compile(PIECE)
@@ -137,8 +137,7 @@ class Layout:
     def _undeclared(self, name: str, origin: Origin) -> Block:
         if name not in self.blocks:
             if self.space is Space.INPUT:
-                guess = nearest(name, self.blocks)
-                hint = f"did you mean `{guess}`?" if guess else f"add a line `input {name}: vec2`"
+                hint = did_you_mean(name, self.blocks) or f"add a line `input {name}: vec2`"
                 fail(f"there is no input `{name}`", origin, hint)
             self.blocks[name] = Block(name, origin)
         return self.blocks[name]

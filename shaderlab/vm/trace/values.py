@@ -11,7 +11,7 @@ from shaderlab.ops.lanes import Lane
 from shaderlab.ops.numpy_backend import NUMPY
 from shaderlab.raster import program as raster
 from shaderlab.raster.program import Binding, Slots, Space
-from shaderlab.source import CompileError, Origin, RenderError, nearest
+from shaderlab.source import CompileError, Origin, RenderError, did_you_mean
 from shaderlab.types import FLOAT, UINT, Array, Scalar, Type
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.machine import merge
@@ -154,10 +154,9 @@ class Values:
             hint = f"it is declared{self._lines.describe(elsewhere.origin)}"
         elif not self._history.program.statements and self._lines.files:
             hint = "an optimised or hand-written program keeps few variables"
-        elif close := nearest(name, scope):
-            hint = f"did you mean `{close}`?"
         else:
-            hint = "there are " + (", ".join(f"`{known}`" for known in list(scope)[-12:]) or "none")
+            listed = ", ".join(f"`{known}`" for known in list(scope)[-12:])
+            hint = did_you_mean(name, scope) or f"there are {listed or 'none'}"
         return RenderError(f"no variable `{name}` is in scope: {hint}")
 
 
