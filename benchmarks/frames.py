@@ -49,10 +49,12 @@ def measure(path: Path, size: tuple[int, int], gl) -> dict[str, float]:
     seconds = {"auto first": next_frame(our_frames(path, size, "auto"))}
     seconds |= {engine: steady(our_frames(path, size, engine)) for engine in ("jit", "numpy")}
     shader = shaderlab.load(path)
-    if shader.language == "sksl" and not shader.textures:
+    if any(texture.is_used for texture in shader.textures.values()):
+        return seconds
+    if shader.language == "sksl":
         sizes = {name: uniform.type.slots for name, uniform in shader.uniforms.items()}
         seconds["skia"] = steady(rivals.skia_frames(shader.source, sizes, size, START))
-    elif shader.language == "shadertoy" and not shader.textures:
+    elif shader.language == "shadertoy":
         frames = rivals.llvmpipe_frames(gl, shader.source, size, START)
         seconds |= {"llvmpipe first": next_frame(frames), "llvmpipe": steady(frames)}
     return seconds

@@ -6,6 +6,7 @@ range such as 100:400. A failure is shrunk before it is reported.
 
 import functools
 import os
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ import pytest
 import shaderlab
 from shaderlab.ir.verifier import verify
 from shaderlab.shader.compilation import Compilation
+from shaderlab.vm import regrouping
 from tests.support import evaluator
 from tests.support.random_programs import UNIFORMS, random_program, shrink
 from tests.support.tools import (
@@ -37,6 +39,12 @@ def draw(shader, engine="numpy"):
 def both_engines(shader):
     for variant in shader.unoptimized, shader:
         yield from (draw(variant, engine) for engine in ("numpy", "jit"))
+
+
+def regrouped(shader):
+    """The interpreter splits a group as soon as any quad has left a loop."""
+    with mock.patch.multiple(regrouping, _FEWEST_LANES=0, _BUSY_SHARE=1):
+        return [draw(shader.unoptimized), draw(shader)]
 
 
 def each_pass(shader):
@@ -96,7 +104,9 @@ def check(route, source):
     assert agrees(route, source), f"{route.__name__} differs on:\n{shrink(source, still_fails)}"
 
 
-@pytest.mark.parametrize("route", [both_engines, each_pass, ir_text, raster_listing, spirv])
+@pytest.mark.parametrize(
+    "route", [both_engines, regrouped, each_pass, ir_text, raster_listing, spirv]
+)
 @pytest.mark.parametrize("seed", SEEDS)
 def test_same_bits(seed, route):
     check(route, random_program(seed, integers_only=seed % 2 == 1))

@@ -5,21 +5,20 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
 from numpy.typing import NDArray
 
 from shaderlab.raster.program import Program
 from shaderlab.source import RenderError
-from shaderlab.vm import threads, tiles
+from shaderlab.vm import threads
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.jit import kernels
 from shaderlab.vm.jit.launch import launch
 from shaderlab.vm.job import Job
 from shaderlab.vm.loops import DEFAULT_TIMEOUT, likely_steps
+from shaderlab.vm.tiles import Tiling
 
 ENGINES = ("auto", "numpy", "jit")
 
@@ -46,7 +45,7 @@ def draw(
     elif engine == "auto" and has_jit():
         _race(job)
     else:
-        tiles.interpret(job, tiles.split(job), threads.cores())
+        Tiling(job).interpret(timeout)
 
 
 def has_jit() -> bool:
@@ -68,7 +67,7 @@ def _compilation(program: Program, frame: Frame, as_bytes: bool) -> kernels.Comp
 
 
 def _run_compiled(job: Job, first_row: int = 0) -> None:
-    kernel = _compilation(job.program, job.frame, job.picture.dtype == np.uint8).kernel
+    kernel = _compilation(job.program, job.frame, job.as_bytes).kernel
     while not kernel.done():  # On Windows, Ctrl-C cannot end a wait that has no time limit.
         with suppress(TimeoutError):
             kernel.exception(0.1)
@@ -76,24 +75,26 @@ def _run_compiled(job: Job, first_row: int = 0) -> None:
 
 
 def _race(job: Job) -> None:
-    """Interpret for as long as that is cheaper than compiling would be, and while LLVM works."""
-    waiting = None
+    """Interpret for as long as that is cheaper than compiling would be, and while LLVM works.
+
+    The interpreter is not timed out here, as what is slow for it may be quick once compiled.
+    """
+    tiling = None
     spent = _interpreted_seconds.get(job.program, 0.0)
     if (allowance := _allowance(job, spent)) > 0:
-        began, waiting = time.monotonic(), tiles.split(job)
-        tiles.interpret(job, waiting, threads.cores(), lambda: time.monotonic() > began + allowance)
+        began, tiling = time.monotonic(), Tiling(job)
+        tiling.interpret(None, lambda: time.monotonic() > began + allowance)
         _interpreted_seconds[job.program] = spent + time.monotonic() - began
-        if not waiting:
+        if not tiling.tiles:
             return
-    compilation = _compilation(job.program, job.frame, job.picture.dtype == np.uint8)
+    compilation = _compilation(job.program, job.frame, job.as_bytes)
     if not compilation.kernel.done() and threads.cores() > 1:
         compilation.python_done.wait()
-        waiting = waiting or tiles.split(job)
-        patient = replace(job, timeout=None)  # A tile may be slow here, and yet quick once compiled.
-        tiles.interpret(patient, waiting, 1, compilation.kernel.done)
-        if not waiting:
+        tiling = tiling or Tiling(job)
+        tiling.interpret(None, compilation.kernel.done)
+        if not tiling.tiles:
             return
-    _run_compiled(job, min(tile.y for tile in waiting) if waiting else 0)
+    _run_compiled(job, tiling.next_row if tiling else 0)
 
 
 def _allowance(job: Job, spent: float) -> float:

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from shaderlab.ops.lanes import Lane
 from shaderlab.ops.numpy_backend import NUMPY, NumpyMemory
-from shaderlab.raster.program import Branch, Program, Slots, When
+from shaderlab.raster.program import DEVICE, Branch, Program, Slots, When
 from shaderlab.types import UINT
 from shaderlab.vm.frame import Frame, Tile, Words
 from shaderlab.vm.loops import DEFAULT_TIMEOUT, alarm_level, backward_branches, endless_loop
 from shaderlab.vm.machine import Machine
-from shaderlab.vm.output import final_colour, pack_bytes
+from shaderlab.vm.output import stored_words
 
 
 class Interpreter(Machine):
@@ -28,6 +28,7 @@ class Interpreter(Machine):
         super().__init__(program, NUMPY, textures)
         self.frame = frame
         self.tile = tile = tile or frame.whole
+        self.shape = tile.height, tile.width
         self.pc = 0
         columns = np.arange(tile.x, tile.x + tile.width)[np.newaxis, :]
         rows = np.arange(tile.y, tile.y + tile.height)[:, np.newaxis]
@@ -50,22 +51,25 @@ class Interpreter(Machine):
         op = self.program.instructions[self.pc]
         if type(op) is not Branch:
             self.execute(op)
-        elif bool(self.objectors(op).data.any()) == (op.when is When.ANY_ACTIVE):
+        elif self.takes(op):
             self.pc = self.program.labels[op.label]
             return
         self.pc += 1
 
+    def takes(self, branch: Branch) -> bool:
+        return bool(self.objectors(branch).data.any()) == (branch.when is When.ANY_ACTIVE)
+
     def run(
         self, timeout: float | None = DEFAULT_TIMEOUT, abandon: Callable[[], bool] = bool
     ) -> bool:
-        """Run to the end, and say so, unless `abandon` says to give up when a loop goes round."""
+        """Run to the end, and say so, unless `abandon` says to give up."""
         began, end = time.monotonic(), len(self.program.instructions)
         with np.errstate(all="ignore"):
             while (at := self.pc) < end:
+                if abandon():
+                    return False
                 self.step()
                 if self.pc <= at:
-                    if abandon():
-                        return False
                     self.check_loop(at, time.monotonic() - began, timeout)
         return True
 
@@ -73,13 +77,10 @@ class Interpreter(Machine):
         """Raise if the loop that has just gone round, at this branch, has had its time."""
         level = alarm_level(seconds, timeout)
         if level and level > backward_branches(self.program)[branch]:
-            row, column = np.unravel_index(self.grid(self.active).argmax(), self.shape)
-            pixel = self.frame.pixel(self.tile.x + int(column), self.tile.y + int(row))
+            lane, scale = self.grid(self.active).argmax(), self.frame.scale
+            x, y = (int(self.grid(at).flat[lane] / scale) for at in self.read(DEVICE.part(0, 2)))
+            pixel = self.frame.pixel(x, y)
             raise endless_loop(self.program, branch, pixel, timeout)
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.tile.height, self.tile.width
 
     def grid(self, lane: Lane) -> NDArray[Any]:
         """A lane's value at each pixel of the tile, as a read-only array."""
@@ -89,12 +90,14 @@ class Interpreter(Machine):
         """Put the finished tile in its place in a float32 or uint8 picture."""
         x, y, width, height = self.tile
         window = picture[y : y + height, x : x + width]
+        if as_bytes := picture.dtype == np.uint8:
+            window = window.view("<i4")
+        for channel, values in enumerate(self.stored_lanes(as_bytes)):
+            window[..., channel] = values[: window.shape[0], : window.shape[1]]
+
+    def stored_lanes(self, as_bytes: bool) -> list[NDArray[Any]]:
         with np.errstate(all="ignore"):
-            lanes = final_colour(self)
-            if picture.dtype == np.uint8:
-                window, lanes = window.view("<i4"), [pack_bytes(lanes)]
-        for channel, lane in enumerate(lanes):
-            window[..., channel] = self.grid(lane)[: window.shape[0], : window.shape[1]]
+            return [self.grid(lane) for lane in stored_words(self, as_bytes)]
 
     def _combine_masks(self) -> Lane:
         active = super()._combine_masks()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from shaderlab.raster.program import Program
@@ -19,3 +20,7 @@ class Job:
     timeout: float | None
     progress: Callable[[float], None]
     """Told now and then what fraction is done, on the thread that asked for the picture."""
+
+    @property
+    def as_bytes(self) -> bool:
+        return bool(self.picture.dtype == np.uint8)

@@ -7,7 +7,7 @@ ones in. The first loop to stop is the outermost that is still turning.
 
 from collections.abc import Iterator
 
-from shaderlab.raster.program import Branch, Program
+from shaderlab.raster.program import Branch, Program, When
 from shaderlab.source import Diagnostic, RenderError
 
 DEFAULT_TIMEOUT = 4.0
@@ -32,6 +32,19 @@ def _loops(program: Program) -> Iterator[tuple[int, int, int]]:
 def backward_branches(program: Program) -> dict[int, int]:
     """The position of each branch that closes a loop, and how many loops lie around that one."""
     return {branch: depth for _, branch, depth in _loops(program)}
+
+
+def outer_exits(program: Program) -> set[int]:
+    """The positions of the branches by which an outermost loop ends when no lane is left in it."""
+    exits = set()
+    for start, end, depth in _loops(program):
+        for at in range(start, end + 1) if depth == 0 else ():
+            match program.instructions[at]:
+                case Branch(When.NONE_ACTIVE, label) if program.labels[label] > end:
+                    exits.add(at)
+                case Branch(When.ANY_ACTIVE) if at == end:
+                    exits.add(at)
+    return exits
 
 
 def likely_steps(program: Program) -> int:

@@ -16,7 +16,10 @@ def final_colour(machine: Machine) -> list[Lane]:
     return [select(machine.mask(DISCARDED), 0.0, channel) for channel in colour]
 
 
-def pack_bytes(colour: list[Lane]) -> Lane:
-    """One byte for each channel, red the lowest. They round, and a NaN is 0."""
+def stored_words(machine: Machine, as_bytes: bool) -> list[Lane]:
+    """Four floats; or one word of four bytes, red the lowest, which round, with a NaN as 0."""
+    colour = final_colour(machine)
+    if not as_bytes:
+        return colour
     red, green, blue, alpha = ((saturate(x) * 255.0 + 0.5).convert(INT) for x in colour)
-    return red | green << 8 | blue << 16 | alpha << 24
+    return [red | green << 8 | blue << 16 | alpha << 24]

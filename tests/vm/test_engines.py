@@ -1,9 +1,11 @@
 import _thread
 import gc
+import itertools
 import subprocess
 import sys
 import threading
 import weakref
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ import shaderlab
 from shaderlab.vm import engines, tiles
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.jit import kernels, native
+from shaderlab.vm.regrouping import Regrouping
 
 both = pytest.mark.parametrize("engine", ["numpy", "jit"])
 every = pytest.mark.parametrize("engine", engines.ENGINES)
@@ -57,11 +60,23 @@ def test_a_picture_of_any_size_is_the_corner_of_a_larger_one(engine, size):
     )
 
 
-def test_tiles_do_not_show(monkeypatch):
+def test_tiles_do_not_show_when_a_slow_one_is_cut_up(monkeypatch):
     shader = shaderlab.compile(RIPPLES)
-    monkeypatch.setattr(tiles, "_LANES", 100)
-    tiled = pixels(shader, 61, 47, engine="numpy")
+    monkeypatch.setattr(tiles, "_LARGE", 900)
+    monkeypatch.setattr(tiles, "_SMALL", 100)
+    monkeypatch.setattr(tiles, "time", SimpleNamespace(monotonic=itertools.count().__next__))
+    tiled = pixels(shader, 61, 47, engine="numpy", timeout=80)
     np.testing.assert_array_equal(tiled, pixels(shader, 61, 47, engine="jit"))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "uint8"])
+def test_regrouping_does_not_show(monkeypatch, dtype):
+    shader = shaderlab.compile(RIPPLES.replace("x < gl_FragCoord.x", "x < 9e3 / gl_FragCoord.x"))
+    expected = pixels(shader, 201, 171, engine="jit", dtype=dtype)
+    keep, splits = Regrouping._keep, []
+    monkeypatch.setattr(Regrouping, "_keep", lambda *given: splits.append(keep(*given)))
+    np.testing.assert_array_equal(pixels(shader, 201, 171, engine="numpy", dtype=dtype), expected)
+    assert splits
 
 
 @pytest.mark.parametrize("group", [(4, 4), (8, 4), (8, 8)])

@@ -22,7 +22,7 @@ from shaderlab.vm.jit.graph import Block, Graph, Kind, Loop, Node, Turn
 from shaderlab.vm.jit.symbolic import SymbolicMachine, Variant
 from shaderlab.vm.jit.tidy import tidy
 from shaderlab.vm.loops import backward_branches
-from shaderlab.vm.output import final_colour, pack_bytes
+from shaderlab.vm.output import stored_words
 
 
 def record(program: Program, variant: Variant) -> Graph:
@@ -130,8 +130,7 @@ class _Recorder:
     def _leave(self, run: Run) -> None:
         machine, graph, block = self.machine, self.graph, self.graph.block
         if not run.targets:
-            colour = final_colour(machine)
-            results = [pack_bytes(colour)] if self.variant.as_bytes else colour
+            results = stored_words(machine, self.variant.as_bytes)
             graph.results = cast(tuple[Node, ...], tuple(results))
             return
         targets = self._choose(run)
