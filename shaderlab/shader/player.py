@@ -15,7 +15,7 @@ from shaderlab.ops.texels import Texels
 from shaderlab.raster.program import Program
 from shaderlab.shader import arguments
 from shaderlab.shader.automatic import Moment
-from shaderlab.shader.buffers import Buffer, Keyboard
+from shaderlab.shader.buffers import Buffer, Keyboard, is_blank
 from shaderlab.shader.framing import Framer
 from shaderlab.shader.image import Image, to_bytes
 from shaderlab.shader.inputs import Grid
@@ -260,10 +260,23 @@ class Player:
         """Those before `end` that this frame has yet to draw."""
         for at in range(self._drawn, end):
             if buffer := self._buffer(at):
-                program, frame = self._framer(at).program, self._frame(at)
-                target = buffer.target(self._moment.frame)
-                engines.draw(program, frame, target, engine, self.timeout, bar.for_pass(at))
+                self._draw_buffer(at, buffer.target(self._moment.frame), engine, bar)
             self._drawn = at + 1
+
+    def _draw_buffer(
+        self, at: int, target: NDArray[np.float32], engine: str, bar: ProgressBar
+    ) -> None:
+        """As on a GPU, a discarded pixel keeps what the target held. In the picture it is zero."""
+        program, frame = self._framer(at).program, self._frame(at)
+        is_picture = at == len(self._writers) - 1
+        coverage = self._plan.setups[at].compilation.coverage_program(program)
+        older = None if is_picture or not coverage else target.copy()
+        engines.draw(program, frame, target, engine, self.timeout, bar.for_pass(at))
+        # The engines write zeros for `discard`. So may the shader, and only a second run can tell.
+        if coverage and older is not None and (is_blank(target) > is_blank(older)).any():
+            covered = np.empty(target.shape, np.uint8)
+            engines.draw(coverage, frame, covered, engine, self.timeout)
+            np.copyto(target, older, where=covered[..., 3:] == 0)
 
     def _copy_out(self, buffer: Buffer, scale: float, dtype: np.dtype[Any]) -> NDArray[Any]:
         """The picture of a shader that is read too, and so has been drawn as a buffer."""

@@ -195,6 +195,7 @@ class _Run:
     """A player that goes by a steady clock."""
 
     _PLAYER_OPTIONS = ("engine", "dtype", "timeout", "output")
+    _OTHER_ARGUMENTS = ("uniforms", "inputs", "textures", "time", "frame", "fps", "mouse", "keys")
 
     def __init__(
         self,
@@ -211,18 +212,8 @@ class _Run:
         **options: Any,
     ) -> None:
         for name in options.keys() - self._PLAYER_OPTIONS:
-            known = [
-                *self._PLAYER_OPTIONS,
-                "uniforms",
-                "inputs",
-                "textures",
-                "time",
-                "frame",
-                "fps",
-            ]
-            raise arguments.unknown(
-                f"there is no argument `{name}`", name, [*known, "mouse", "keys"]
-            )
+            known = self._PLAYER_OPTIONS + self._OTHER_ARGUMENTS
+            raise arguments.unknown(f"there is no argument `{name}`", name, known)
         self.time, self.fps = arguments.number("time", time), arguments.number("fps", fps, 1e-30)
         self.first = arguments.whole_number("frame", frame, 0)
         self.controls = {"mouse": mouse, "keys": arguments.key_codes(keys), "delta": 1 / self.fps}

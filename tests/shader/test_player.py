@@ -132,3 +132,17 @@ def test_a_long_render_shows_progress_unless_graded(monkeypatch, capsys, grading
     progress.ProgressBar(passes=2).for_pass(1)(0.5)
     printed = capsys.readouterr()
     assert ("75%" in printed.out, printed.err) == (not grading, "")
+
+
+@pytest.mark.parametrize("engine", ["numpy", "auto"])
+def test_a_buffer_keeps_what_it_discards_but_not_what_it_clears(engine):
+    buffer = shaderlab.compile("""void mainImage(out vec4 c, vec2 p) {
+        if (iFrame > 1 && p.x < 1.0) discard;
+        c = vec4(iFrame > 1 ? 0 : iFrame + 1);
+    }""")
+    shader = shaderlab.compile(
+        "void mainImage(out vec4 c, vec2 p) { c = texelFetch(iChannel0, ivec2(p), 0); }"
+    )
+    frames = shader.frames(2, 1, textures={"iChannel0": buffer}, engine=engine)
+    reds = [np.asarray(next(frames))[0, :, 0].tolist() for _ in range(4)]
+    assert reds == [[1, 1], [2, 2], [1, 0], [2, 0]]
