@@ -3,12 +3,19 @@
 from collections.abc import Iterator
 
 from shaderlab.ir import nodes as ir
-from shaderlab.ir.nodes import Label, Node, Region, Temp
+from shaderlab.ir.nodes import Function, Label, Node, Region, Temp
 
 CARRIERS = frozenset(
     {ir.Yield, ir.Break, ir.BreakUnless, ir.Continue, ir.Return, ir.Loop, ir.Switch}
 )
 """The kinds of node whose last `args` are handed over to parameters or results."""
+
+
+def is_target(node: Node | Function, jump: Node) -> bool:
+    """Whether a yield or jump ends at `node`, if it has not ended at one further in."""
+    if isinstance(jump, ir.Break | ir.Continue | ir.BreakUnless):
+        return isinstance(node, ir.Loop | ir.Switch) and node.label is jump.target
+    return type(jump) is ir.Yield or isinstance(node, ir.Inlined | Function)
 
 
 class Flow:

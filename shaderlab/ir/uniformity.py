@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from shaderlab.ir import nodes as ir
+from shaderlab.ir.flow import is_target
 from shaderlab.ir.journal import Reason
 from shaderlab.ir.nodes import Function, Module, Node, Region, Storage, Temp, Value, Variable
 from shaderlab.ir.walk import initial_value, uses_quad, walk, written_variables
@@ -303,7 +304,7 @@ class _Graph:
 
     def jump(self, node: ir.Break | ir.Continue | ir.BreakUnless | ir.Return) -> None:
         depth = len(self.frames) - 1
-        while not _is_target(self.frames[depth].node, node):
+        while not is_target(self.frames[depth].node, node):
             depth -= 1
         target = self.frames[depth]
         apart = _Apart(target.node, type(node) is ir.Continue)
@@ -323,12 +324,6 @@ class _Graph:
                 self.link(_Apart(frame.node, True), apart, why)
         arrival = self.arrival(node.args[type(node) is ir.BreakUnless :], target)
         (target.continues if apart.continuing else target.exits).append(arrival)
-
-
-def _is_target(node: Node | Function, jump: Node) -> bool:
-    if isinstance(jump, ir.Break | ir.Continue | ir.BreakUnless):
-        return isinstance(node, ir.Loop | ir.Switch) and node.label is jump.target
-    return isinstance(node, ir.Inlined | Function)
 
 
 _VERBS: dict[type[Node], str] = {

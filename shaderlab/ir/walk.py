@@ -1,6 +1,6 @@
 """Looking through the IR, and asking what a node does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.nodes import Module, Node, Region, Storage, Variable
@@ -35,6 +35,18 @@ def walk(root: Module | Region | Node) -> Iterator[Node]:
 def op_count(root: Module | Region | Node) -> int:
     """How many nodes do some work. Statement marks and the plain ends of regions do none."""
     return sum(not isinstance(node, _NOT_OPS) for node in walk(root))
+
+
+def has_return(nodes: Iterable[Node]) -> bool:
+    """Whether a return leaves these nodes. One in an inlined call leaves only that."""
+    pending = list(nodes)
+    while pending:
+        node = pending.pop()
+        if type(node) is ir.Return:
+            return True
+        if type(node) in STRUCTURED and type(node) is not ir.Inlined:
+            pending += (inner for region in node.regions for inner in region.nodes)
+    return False
 
 
 def uses_quad(node: Node) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.nodes import Node, Region, Temp, Value
 from shaderlab.ir.rewrite import with_regions
-from shaderlab.ir.walk import STRUCTURED
+from shaderlab.ir.walk import has_return
 from shaderlab.ops import Constant
 
 
@@ -15,7 +15,7 @@ def single_exit(body: Region, results: Sequence[Temp]) -> Region | None:
     `results` are models for the values that it returns.
     """
     body = _yield_from_tail(body, results)
-    return None if has_return(body) else body
+    return None if has_return(body.nodes) else body
 
 
 def with_else_arms(body: Region, most: int) -> Region:
@@ -30,16 +30,6 @@ def with_else_arms(body: Region, most: int) -> Region:
             branch = with_regions(node, [with_else_arms(arm, most - 1) for arm in arms])
             return Region((*body.nodes[:position], branch, ir.Unreachable((), (), node.origin)))
     return body
-
-
-def has_return(region: Region) -> bool:
-    """Whether a return leaves the region."""
-    return isinstance(region.nodes[-1], ir.Return) or any(
-        has_return(inner)
-        for node in region.nodes
-        if type(node) in STRUCTURED and type(node) is not ir.Inlined
-        for inner in node.regions
-    )
 
 
 def _yield_from_tail(region: Region, results: Sequence[Temp]) -> Region:
@@ -59,4 +49,4 @@ def _yield_from_tail(region: Region, results: Sequence[Temp]) -> Region:
 
 
 def _returns_from_an_arm(node: Node) -> bool:
-    return type(node) is ir.If and not node.results and any(map(has_return, node.regions))
+    return type(node) is ir.If and not node.results and has_return([node])

@@ -62,6 +62,17 @@ def _share_out(ax: Axes, count: int, rows: int, columns: int) -> list[Axes]:
     ]
 
 
+def title_panels(ax: Where, axes: Sequence[Axes], names: Sequence[str], when: str = "") -> None:
+    """Panels that share one axes have little room, so what they have in common is said once."""
+    from matplotlib.axes import Axes
+
+    if isinstance(ax, Axes) and len(axes) > 1:
+        title(ax, when)
+        when = ""
+    for panel, name in zip(axes, names, strict=True):
+        title(panel, f"{name} {when}".rstrip())
+
+
 def point(pixel: Any) -> tuple[int, int]:
     if not isinstance(pixel, tuple | list | np.ndarray) or len(pixel) != 2:
         raise RenderError(f"a pixel is a pair of whole numbers (x, y), not {pixel!r}")

@@ -67,7 +67,7 @@ def channels(picture: Any, ax: canvas.Where = None) -> list[Axes]:
         canvas.heat_map(
             panel, plane, picture.y_down, name, cmap=palette.AMOUNT, vmin=low, vmax=high
         )
-        canvas.title(panel, name)
+    canvas.title_panels(ax, axes, list(palette.CHANNELS))
     return axes
 
 

@@ -25,7 +25,7 @@ def _y_down(trace: Trace[Any]) -> bool:
 
 
 def _line_name(trace: Trace[Any], line: LineName, file: FileName) -> str:
-    return trace.lines.name(trace.lines.find(line, file))
+    return trace.lines.name(trace.lines.find(line, file, or_dead=True))
 
 
 def _parts(name: str, values: NDArray[Any], leading: int) -> dict[str, NDArray[Any]]:
@@ -68,7 +68,7 @@ def variable(
     axes = canvas.panels(ax, len(parts), trace.width / trace.height)
     for panel, (label, plane) in zip(axes, parts.items(), strict=True):
         canvas.heat_map(panel, plane, _y_down(trace), label, absent, **style)
-        canvas.title(panel, f"{label} {when}")
+    canvas.title_panels(ax, axes, list(parts), when)
     return axes if len(axes) > 1 else axes[0]
 
 
@@ -116,10 +116,10 @@ def masks(trace: Trace[Any], step: int, ax: canvas.Where = None) -> list[Axes]:
         ("return mask", found.ret, palette.RETURN),
         ("active lanes", found.active, palette.IDLE),
     )
-    for panel, (name, mask, colour) in zip(axes, shown, strict=True):
+    for panel, (_, mask, colour) in zip(axes, shown, strict=True):
         keys = {f"on: {mask.sum():,}": palette.LIT, f"off: {(~mask).sum():,}": colour}
         canvas.categories(panel, (~mask).astype(np.intp), _y_down(trace), keys)
-        canvas.title(panel, f"{name} at {when}")
+    canvas.title_panels(ax, axes, [name for name, _, _ in shown], f"at {when}")
     return axes
 
 

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from shaderlab.ir import nodes as ir
+from shaderlab.ir.flow import is_target
 from shaderlab.ir.nodes import Function, Node, Region, Temp, Value
 from shaderlab.ir.uniformity import Uniformity
 from shaderlab.ir.walk import STRUCTURED
@@ -142,7 +143,7 @@ class Survey:
         node = step.node
         self._epoch += type(node) is ir.BreakUnless
         depth = len(self._open) - 1
-        while not _is_target(self._open[depth].node, node):
+        while not is_target(self._open[depth].node, node):
             depth -= 1
         target = step.target = self._open[depth]
         step.crossed = self._open[depth + 1 :]
@@ -178,12 +179,6 @@ def _lose_lanes(masked_jumps: Sequence[Step]) -> None:
 
 
 _JUMPS = frozenset({ir.Yield, ir.Break, ir.Continue, ir.Return, ir.BreakUnless})
-
-
-def _is_target(node: Node, jump: Node) -> bool:
-    if isinstance(jump, ir.Break | ir.Continue | ir.BreakUnless):
-        return isinstance(node, ir.Loop | ir.Switch) and node.label is jump.target
-    return type(jump) is ir.Yield or type(node) is ir.Inlined
 
 
 def _ends_before(mark: Node, node: Node) -> bool:

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from shaderlab.ir import nodes as ir
-from shaderlab.ir.nodes import Hint, Node, Region, Temp, Value
+from shaderlab.ir.nodes import Hint, Node, Temp, Value
+from shaderlab.ir.walk import has_return
 from shaderlab.ops import Constant
 from shaderlab.spirv import grammar
 from shaderlab.spirv.emitter import images, memory, values
@@ -260,7 +261,7 @@ class Control:
 
     def inlined(self, node: ir.Inlined, end: Join | None) -> None:
         code, (*nodes, last) = self.code, node.body.nodes
-        if type(last) is ir.Return and not _has_return(nodes):
+        if type(last) is ir.Return and not has_return(nodes):
             self.run(nodes, end)
             if code.block:
                 code.ids.update(zip(node.results, self.ids(last.args), strict=True))
@@ -318,17 +319,6 @@ def _control(node: ir.If | ir.Loop | ir.Switch) -> int:
     if isinstance(node, ir.Loop):
         return grammar.value_of("LoopControl", LOOP_HINTS.get(node.hint, "None"))
     return grammar.value_of("SelectionControl", SELECTION_HINTS.get(node.hint, "None"))
-
-
-def _has_return(nodes: Sequence[Node]) -> bool:
-    pending = [Region(tuple(nodes))]
-    while pending:
-        for node in pending.pop().nodes:
-            if type(node) is ir.Return:
-                return True
-            if type(node) is not ir.Inlined:
-                pending += node.regions
-    return False
 
 
 _STRAIGHT: dict[type[Node], Callable[[Code, Any], None]] = {

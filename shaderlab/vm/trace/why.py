@@ -99,5 +99,4 @@ def _switched_off(program: Program, position: int, lines: Lines) -> str:
 def _begins_switch(program: Program, position: int) -> bool:
     """A `switch` turns all lanes off, right after it has saved them to be let in case by case."""
     op, before = program.instructions[position], program.instructions[position - 1]
-    saves = isinstance(before, raster.Copy) and before.origin == op.origin
-    return saves and isinstance(before, raster.Copy) and before.source == LOOP_MASK
+    return type(before) is raster.Copy and (before.source, before.origin) == (LOOP_MASK, op.origin)
