@@ -61,6 +61,11 @@ def first_pixel(wrong: Mask, y_down: bool) -> tuple[tuple[int, int], tuple[int, 
     return (y if y_down else len(wrong) - 1 - y, x), (x, y)
 
 
+def how_many(wrong: Mask, noun: str) -> str:
+    number = int(wrong.sum())
+    return f"{number:,} of {count(wrong.size, noun)} {'is' if number == 1 else 'are'} wrong"
+
+
 def difference(wrong: Mask, target: Bytes) -> Bytes:
     """The wrong pixels, bright on a dim copy of the target."""
     pixels = np.full(target.shape, 255, np.uint8)
@@ -76,11 +81,9 @@ def compare(image: Image, target: Bytes, case: str) -> Verdict:
     place, position = first_pixel(wrong, image.y_down)
     has_nan = np.isnan(image.pixels[place]).any()
     found = "has a NaN" if has_nan else f"is {_colour(yours[place])}"
-    number = int(wrong.sum())
     message = (
-        f"At {case}, {number:,} of {count(wrong.size, 'pixel')} {'is' if number == 1 else 'are'} "
-        f"wrong. The first is {position}: yours {found}, and the target is "
-        f"{_colour(target[place])}.{_likely_slip(yours, target)}"
+        f"{how_many(wrong, 'pixel')} at {case}. The first is {position}: yours {found}, "
+        f"and the target is {_colour(target[place])}.{_likely_slip(yours, target)}"
     )
     pictures = {"Yours": yours, "Target": target, "Difference": difference(wrong, target)}
     return Verdict(0, message, panels=[Panel(*picture, place) for picture in pictures.items()])

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
-from typing import Any
 
 from shaderlab.exercises.targets import pack_picture
 from shaderlab.exercises.verdict import Bar, Panel, Verdict
@@ -42,7 +41,7 @@ class Card:
     def _repr_html_(self) -> str:
         verdict, (sign, heading) = self.verdict, self.status.value
         parts = [
-            f'<div class="sl-heading"><span class="sl-sign">{sign}</span><b>{heading}</b>'
+            f'<div class="sl-verdict"><span class="sl-sign">{sign}</span><b>{heading}</b>'
             f"<span>{escape(self.name)}</span></div>",
             f"<p>{_prose(verdict.message)}</p>",
             verdict.detail and f"<pre>{escape(verdict.detail)}</pre>",
@@ -60,11 +59,11 @@ class Card:
         return f'<div class="{classes}"><style>{_STYLE}</style>{"".join(parts)}</div>'
 
 
-def show(card: Any) -> None:
+def show(card: Card) -> None:
     """Outside IPython, this prints the card's text."""
     from IPython.display import display
 
-    display(card)
+    display(card)  # type: ignore[no-untyped-call]
 
 
 def _prose(text: str) -> str:

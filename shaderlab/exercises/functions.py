@@ -119,7 +119,7 @@ class FunctionCheck(ShaderCheck):
 def _fractions(seed: str, shape: tuple[int, ...]) -> NDArray[np.float64]:
     """Random numbers from 0 to 1. NumPy's own may change from one version to the next."""
     noise = hashlib.shake_128(seed.encode()).digest(4 * int(np.prod(shape)))
-    return np.frombuffer(noise, "<u4").reshape(shape) / 2.0**32
+    return np.frombuffer(noise, "<u4").astype(np.float64).reshape(shape) / 2.0**32
 
 
 def _short(column: Column) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from shaderlab.exercises.cases import Case, require_values
-from shaderlab.exercises.comparison import Bytes, Mask, difference, first_pixel
+from shaderlab.exercises.comparison import Bytes, Mask, difference, first_pixel, how_many
 from shaderlab.exercises.running import Budget
 from shaderlab.exercises.targets import pack_shader, unpack_shader
 from shaderlab.exercises.verdict import NotYetError, Panel, Target, Verdict, count
@@ -72,9 +72,8 @@ class MaskCheck:
         if not wrong.any():
             return Verdict(1, "Every lane is right.", panels=[Panel("Yours", _pixels(yours))])
         place, position = first_pixel(wrong, shader.y_down)
-        number = int(wrong.sum())
         message = (
-            f"{number} of {count(wrong.size, 'lane')} {'is' if number == 1 else 'are'} wrong. "
+            f"{how_many(wrong, 'lane')}. "
             f"The first is pixel {position}, which should be {'on' if real[place] else 'off'}: "
             f"follow the code by hand for that one.{self._remark(shader, yours, real)}"
         )

@@ -13,7 +13,14 @@ from numpy.typing import NDArray
 
 from shaderlab.exercises.cases import Case
 from shaderlab.exercises.verdict import NotYetError
-from shaderlab.raster.program import Apply, Instruction, Program, Sample
+from shaderlab.raster.program import (
+    Apply,
+    CopyFromIndirect,
+    CopyToIndirect,
+    Instruction,
+    Program,
+    Sample,
+)
 from shaderlab.shader import Image, Shader
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.interpreter import Interpreter
@@ -70,9 +77,14 @@ class Budget:
 
 
 def _work(op: Instruction) -> int:
-    if isinstance(op, Apply):
-        return max(op.to.size, op.types[0].slots) * (_BUILTIN_WORK if op.op.builtin else 1)
-    return _LOOKUP_WORK if isinstance(op, Sample) else 1
+    match op:
+        case Apply():
+            return max(op.to.size, op.types[0].slots) * (_BUILTIN_WORK if op.op.builtin else 1)
+        case CopyFromIndirect() | CopyToIndirect():
+            return op.source.size + op.to.size
+        case Sample():
+            return _LOOKUP_WORK
+    return 1
 
 
 def _endless(program: Program, turning: list[int]) -> NotYetError:

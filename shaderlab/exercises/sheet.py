@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -9,6 +10,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+import numpy as np
 
 from shaderlab.exercises import unbound
 from shaderlab.exercises.cases import SIZES, TIMES, Size, make_cases
@@ -69,7 +72,8 @@ class Question:
                     f"There is no `{self.answer.name}` yet. Run the cell that defines it, "
                     "and mend any error that it shows."
                 )
-            return self.check.mark(self.answer, entry.target)
+            with np.errstate(all="ignore"):  # To nbgrader, a warning is a failure.
+                return self.check.mark(self.answer, entry.target)
         except ExerciseError:
             raise
         except NotYetError as error:
@@ -213,15 +217,17 @@ class Exercises:
         question = Question(self.name, name, kind, check, answer, **marking)
         if examine := examiner.get():
             return examine(question)
-        if self._is_being_written():
-            return _preview(question)
+        if self._is_being_written(check.text(answer)):
+            _preview(question)
+            return None
         return _mark(question, self._entry(name))
 
-    def _is_being_written(self) -> bool:
+    def _is_being_written(self, answer: str) -> bool:
         """Whether this is a teacher's notebook, which has solutions in place of targets."""
         if "NBGRADER_EXECUTION" in os.environ or (self._folder / path_of(self.name)).exists():
             return False
-        return bool(shell()) and any(map(has_solution, shell().history_manager.input_hist_raw))
+        cells = shell().history_manager.input_hist_raw if shell() else []
+        return any(map(has_solution, [answer, *cells]))
 
     def _entry(self, name: str) -> Entry:
         if not (path := self._folder / path_of(self.name)).exists():
@@ -233,8 +239,11 @@ class Exercises:
         if name not in targets.entries and targets.hidden:
             # nbgrader grades in a folder below the course's, and hands out all of `source`.
             homes = (folder / targets.hidden for folder in self._folder.parents)
-            if hidden := next((home for home in homes if home.exists()), None):
-                targets.entries |= Targets.load(hidden).entries
+            if not (hidden := next((home for home in homes if home.exists()), None)):
+                raise ExerciseError(
+                    f"`{name}` may be a hidden test, but no folder above has `{targets.hidden}`"
+                )
+            targets.entries |= Targets.load(hidden).entries
         if name not in targets.entries:
             raise unknown(f"`{path}` has no target called `{name}`", name, targets.entries)
         return targets.entries[name]
@@ -248,19 +257,22 @@ def _preview(question: Question) -> None:
 
 def _mark(question: Question, entry: Entry) -> float | None:
     verdict, name = question.mark(entry), question.name
-    earned = min(round(question.points * verdict.share, 2), question.points)
+    earned = math.floor(round(100 * question.points * verdict.share, 6)) / 100
     if verdict.passed:
         status = Status.RIGHT
+    elif isinstance(question.answer, unbound.Unbound):
+        status = Status.UNANSWERED
     elif _is_starter(question.check.text(question.answer), entry.starter):
-        status, goal = Status.UNANSWERED, question.check.goal(entry.target)
-        verdict = verdict if verdict.bars else goal
+        status = Status.UNANSWERED
+        if question.kind not in ("cost", "ir_pass"):  # Those start from something to improve on.
+            verdict = question.check.goal(entry.target)
     else:
         status = Status.PARTLY if question.partial and earned else Status.WRONG
     show(Card(name, status, verdict, question.hints or entry.hints, entry.starter))
     if status is Status.UNANSWERED:
-        raise NotYetError(f"{name} is waiting for you: edit its cell, run it, then run this again.")
+        raise NotYetError(f"“{name}” is waiting for you: edit its cell, run it, and check again.")
     if status is Status.WRONG:
-        raise NotYetError(f"{name} is not right yet.")
+        raise NotYetError(f"“{name}” is not right yet.")
     if not question.partial:
         return None
     return float(question.points if verdict.passed else earned)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from shaderlab.exercises.verdict import ExerciseError, Target
 from shaderlab.shader import Shader, compile
 from shaderlab.shader.image import writing
-from shaderlab.source import SourceFile
+from shaderlab.source.files import from_text
 
 FORMAT = 1
 
@@ -82,10 +82,10 @@ def pack_shader(shader: Any) -> dict[str, Any]:
     """For a shader that is part of the question. Students may edit theirs without harm."""
     if not isinstance(shader, Shader) or not shader.sources:
         raise ExerciseError("a shader that an exercise is about must come from text")
-    files = [[file.name, file.text, file.first_line] for file in shader.sources]
+    files = [[file.text, file.name, file.first_line] for file in shader.sources]
     return {"language": shader.language, "files": files}
 
 
 def unpack_shader(packed: dict[str, Any]) -> Shader:
-    *used, main = (SourceFile(*file) for file in packed["files"])
+    *used, main = (from_text(text, name, line, Path()) for text, name, line in packed["files"])
     return compile(main, packed["language"], use=used)

@@ -46,9 +46,10 @@ def release(
         except ExerciseError as error:
             raise ExerciseError(f"error: {path}: {error}") from None
         _save_targets(rehearsal, folder, root, assignment)
+        text = nbformat.writes(notebook)  # type: ignore[no-untyped-call]
         with writing(released := folder / path.name):
             folder.mkdir(parents=True, exist_ok=True)
-            released.write_text(nbformat.writes(notebook) + "\n", "utf-8", newline="\n")
+            released.write_text(text + "\n", "utf-8", newline="\n")
         yield f"{released}: {_summary(rehearsal)}"
 
 
@@ -72,7 +73,7 @@ def _notebooks(paths: Iterable[Path], folder: Path) -> list[Path]:
 def _read(path: Path) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
-            notebook = nbformat.reads(path.read_text("utf-8"), as_version=4)
+            notebook = nbformat.reads(path.read_text("utf-8"), as_version=4)  # type: ignore[no-untyped-call]
             nbformat.validate(notebook)
     except OSError as error:
         raise ExerciseError(f"cannot read it: {error.strerror}") from None

@@ -43,6 +43,10 @@ class Cell:
         return markers.has_solution(self.source) or bool(self.grading.get("solution"))
 
     @property
+    def is_marked_by_hand(self) -> bool:
+        return self.is_answer and self.points is not None
+
+    @property
     def may_raise(self) -> bool:
         return MAY_RAISE in self.node.metadata.get("tags", ())
 
@@ -56,7 +60,7 @@ class Cell:
             source = f"{magic}\n{comment} BEGIN SOLUTION\n{comment} END SOLUTION".lstrip()
         return markers.starter(source, self.is_code)
 
-    @property
+    @cached_property
     def for_students(self) -> str:
         shown = markers.without(self.starter, markers.HIDDEN_TESTS)
         return markers.without(shown, markers.MARK_SCHEME)

@@ -29,7 +29,7 @@ class Kernel(InteractiveShell):
     def run(self, source: str) -> tuple[ExecutionResult, str]:
         """What came of a cell, and what it wrote to standard error."""
         with capture_output(display=False) as output:
-            result = self.run_cell(source, store_history=True)
+            result = self.run_cell(source, store_history=True)  # type: ignore[no-untyped-call]
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")
         if isinstance(result.error_in_exec, KeyboardInterrupt):
@@ -45,17 +45,18 @@ def fresh_kernel(folder: Path) -> Iterator[Kernel]:
     if InteractiveShell.initialized():
         raise ExerciseError("run `shaderlab release` as a command, not from inside IPython")
     matplotlib.use("agg")
-    config = Config({"HistoryManager": {"enabled": False}})
+    config = Config(
+        {"HistoryManager": {"enabled": False}, "DisplayFormatter": {"active_types": ["text/plain"]}}
+    )
     with tempfile.TemporaryDirectory() as home, contextlib.chdir(folder):
         path = sys.path.copy()
         kernel = Kernel.instance(config=config, ipython_dir=home)
         try:
             sys.path.insert(0, str(Path.cwd()))
-            kernel.display_formatter.active_types = ["text/plain"]
             register(kernel)
             yield kernel
         finally:
             sys.path[:] = path
-            kernel.restore_sys_module_state()
+            kernel.restore_sys_module_state()  # type: ignore[no-untyped-call]
             kernel.user_ns.clear()
             Kernel.clear_instance()

@@ -9,13 +9,13 @@ from __future__ import annotations
 import ast
 import copy
 import re
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
-import nbformat
-
+from shaderlab.exercises import markers
 from shaderlab.exercises.release.cells import MAY_RAISE, Cell
-from shaderlab.exercises.release.rehearsal import Rehearsal
+from shaderlab.exercises.release.rehearsal import Recorded, Rehearsal
 from shaderlab.exercises.unbound import calls_on
 from shaderlab.exercises.verdict import ExerciseError
 
@@ -27,7 +27,7 @@ _LONGEST_LINE = 100
 def build(teacher: Any, cells: Sequence[Cell], rehearsal: Rehearsal, for_nbgrader: bool) -> Any:
     notebook = copy.deepcopy(teacher)
     notebook.metadata.pop("widgets", None)
-    notebook.metadata.setdefault("kernelspec", nbformat.from_dict(_KERNEL))
+    notebook.metadata.setdefault("kernelspec", _KERNEL)
     notebook.cells = []
     for cell in cells:
         with cell.blamed():
@@ -40,6 +40,8 @@ def build(teacher: Any, cells: Sequence[Cell], rehearsal: Rehearsal, for_nbgrade
 def _node(cell: Cell, rehearsal: Rehearsal, for_nbgrader: bool) -> Any:
     node = copy.deepcopy(cell.node)
     node.source = cell.starter if for_nbgrader else cell.for_students
+    if for_nbgrader and cell.is_marked_by_hand:
+        node.source = cell.source  # nbgrader needs the markers, or it would clear the whole cell.
     for private in ("nbgrader", "execution"):
         node.metadata.pop(private, None)
     if cell.is_code:
@@ -51,12 +53,12 @@ def _node(cell: Cell, rehearsal: Rehearsal, for_nbgrader: bool) -> Any:
     if cell in rehearsal.failing and not cell.may_raise:
         node.metadata.tags = [*node.metadata.get("tags", ()), MAY_RAISE]
     if for_nbgrader and (grading := _grading(cell, rehearsal)):
-        node.metadata.nbgrader = nbformat.from_dict(grading)
+        node.metadata.nbgrader = grading
     return node
 
 
 def _grading(cell: Cell, rehearsal: Rehearsal) -> dict[str, Any] | None:
-    if cell.is_answer and cell.points is not None and cell.source.lstrip().startswith("%%"):
+    if cell.is_marked_by_hand and cell.source.lstrip().startswith("%%"):
         raise ExerciseError(
             "nbgrader would replace a shader that is marked by hand with Python: "
             "put its points on a `Manually graded task` cell before it"
@@ -65,13 +67,21 @@ def _grading(cell: Cell, rehearsal: Rehearsal) -> dict[str, Any] | None:
         return cell.grading
     if cell.is_answer:
         return None
-    if questions := [recorded.question for recorded in rehearsal.checks_in(cell)]:
-        name = re.sub(r"[^A-Za-z0-9_-]", "-", questions[0].name)
-        points = sum(question.points for question in questions)
-        return _PLAIN | {"grade": True, "grade_id": f"{name}-{cell.number}", "points": points}
-    if cell in rehearsal.sheets.values():
-        return _PLAIN | {"grade_id": f"sheet-{cell.number}"}
+    if checks := rehearsal.checks_in(cell):
+        points = sum(recorded.question.points for recorded in checks)
+        return _PLAIN | {"grade": True, "grade_id": _grade_id(checks[0]), "points": points}
+    if markers.HIDDEN_TESTS in cell.source:
+        raise ExerciseError("hidden tests with no check need points: make it `Autograder tests`")
+    if cell in rehearsal.sheets.values():  # Locked, so that grading puts it back as it was.
+        return _PLAIN | {"grade_id": f"sheet-{[*rehearsal.sheets.values()].index(cell)}"}
     return cell.grading if cell.grading.get("locked") else None
+
+
+def _grade_id(check: Recorded) -> str:
+    """Stays the same when cells are added, as nbgrader keeps marks by it. Students can read it."""
+    sheet, name = check.question.sheet, check.question.name
+    digest = zlib.crc32(f"{sheet}/{name}".encode())
+    return f"{'hidden' if check.is_hidden else re.sub('[^A-Za-z0-9_]', '-', name)}-{digest:08x}"
 
 
 def _without_hints(source: str, sheets: set[str]) -> str:

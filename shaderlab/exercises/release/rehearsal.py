@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -25,8 +26,7 @@ class Recorded:
     cell: Cell
     question: Question
     entry: Entry
-    is_hidden: bool = True
-    """Until the student's version turns out to hold it too."""
+    is_hidden: bool = False
 
 
 @dataclass
@@ -45,17 +45,11 @@ class Rehearsal:
 
 def rehearse(cells: Sequence[Cell], folder: Path) -> Rehearsal:
     rehearsal = Rehearsal([cell for cell in cells if cell.is_code])
-    with fresh_kernel(folder) as kernel:
-        for cell in rehearsal.cells:
-            with cell.blamed():
-                _record(rehearsal, kernel, cell)
-        for cell in rehearsal.cells:
-            with cell.blamed():
-                _try_wrong_answers(rehearsal, kernel, cell)
-    with fresh_kernel(folder) as kernel:
-        for cell in rehearsal.cells:
-            with cell.blamed():
-                _try_starter(rehearsal, kernel, cell)
+    for steps in ((_record, _try_wrong_answers), (_try_starter,)):
+        with fresh_kernel(folder) as kernel:
+            for step, cell in itertools.product(steps, rehearsal.cells):
+                with cell.blamed():
+                    step(rehearsal, kernel, cell)
     return rehearsal
 
 
@@ -73,13 +67,14 @@ def _record(rehearsal: Rehearsal, kernel: Kernel, cell: Cell) -> None:
         if (key := (question.sheet, question.name)) in rehearsal.checks:
             raise ExerciseError(f"two checks are called `{question.name}`")
         entry = question.record()
-        given = (text for shader in entry.target.get("given", ()) for _, text, _ in shader["files"])
+        given = (text for shader in entry.target.get("given", ()) for text, *_ in shader["files"])
         if any(map(markers.has_solution, given)):
             raise ExerciseError(f"`{question.name}` would hand out a shader that has a solution")
         entry.starter = _starter_for(rehearsal.cells, cell, question, kernel)
         rehearsal.checks[key] = Recorded(cell, question, entry)
         return float(question.points) if question.partial else None
 
+    has_secrets = cell.for_students != cell.source  # This also finds any fault in its markers.
     with _examining(record):
         result, complaints = kernel.run(cell.source)
     if (error := result.error_before_exec or result.error_in_exec) and not cell.may_raise:
@@ -90,6 +85,10 @@ def _record(rehearsal: Rehearsal, kernel: Kernel, cell: Cell) -> None:
     questions = [recorded.question for recorded in rehearsal.checks_in(cell)]
     if questions:
         _require_gradable(cell, questions, result.result, complaints)
+    if questions and has_secrets:
+        shown = _shares(rehearsal, kernel, cell.for_students)
+        for recorded in rehearsal.checks_in(cell):
+            recorded.is_hidden = (recorded.question.sheet, recorded.question.name) not in shown
 
 
 def _require_gradable(cell: Cell, questions: list[Question], value: object, stderr: str) -> None:
@@ -116,7 +115,7 @@ def _starter_for(cells: Sequence[Cell], check: Cell, question: Question, kernel:
     names = [re.escape(name) for name, value in kernel.user_ns.items() if value is question.answer]
     defining = re.compile(rf"^(%%shader.*\s|def )?({'|'.join(names)})\b", re.MULTILINE)
     found = [cell for cell in answers if names and defining.search(cell.source)] or answers
-    return found[-1].starter if found else ""
+    return found[-1].for_students if found else ""
 
 
 def _shares(rehearsal: Rehearsal, kernel: Kernel, source: str) -> dict[Key, float]:
@@ -136,7 +135,8 @@ def _shares(rehearsal: Rehearsal, kernel: Kernel, source: str) -> dict[Key, floa
 
 def _try_wrong_answers(rehearsal: Rehearsal, kernel: Kernel, cell: Cell) -> None:
     wrong_answers = markers.wrong_answers(cell.source)
-    checks = [each.cell for each in rehearsal.checks.values() if each.entry.starter == cell.starter]
+    starter = cell.for_students
+    checks = [each.cell for each in rehearsal.checks.values() if each.entry.starter == starter]
     for number, wrong in enumerate(wrong_answers, 1):
         result, _ = kernel.run(_quiet(wrong))
         if error := result.error_before_exec or result.error_in_exec:
@@ -154,13 +154,8 @@ def _quiet(source: str) -> str:
 
 
 def _try_starter(rehearsal: Rehearsal, kernel: Kernel, cell: Cell) -> None:
-    if recorded := rehearsal.checks_in(cell):
-        shares = _shares(rehearsal, kernel, cell.for_students)
-        for key in shares:
-            rehearsal.checks[key].is_hidden = False
-        if any(each.is_hidden for each in recorded):
-            shares = _shares(rehearsal, kernel, cell.source)
-        for key, share in shares.items():
+    if rehearsal.checks_in(cell):
+        for key, share in _shares(rehearsal, kernel, cell.source).items():
             if share == 1 or (share and rehearsal.checks[key].question.partial):
                 outcome = "passes" if share == 1 else "earns partial credit from"
                 raise ExerciseError(f"the starter already {outcome} `{key[1]}`")

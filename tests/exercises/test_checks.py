@@ -1,0 +1,353 @@
+"""Each kind of check, on right answers written another way and on wrong ones."""
+
+import json
+import sys
+import warnings
+
+import numpy as np
+import pytest
+
+import shaderlab
+from shaderlab.exercises import ExerciseError, NotYetError, running
+from shaderlab.exercises import sheet as sheets
+from shaderlab.exercises.comparison import wrong_pixels
+from shaderlab.exercises.feedback import Status
+from shaderlab.exercises.targets import FORMAT, Targets, path_of
+from shaderlab.ir import nodes as ir
+from shaderlab.ir.rewrite import rewrite
+from shaderlab.shader import Image
+
+
+def toy(body, before=""):
+    return shaderlab.compile(f"{before}\nvoid mainImage(out vec4 c, vec2 p) {{\n{body}\n}}")
+
+
+def disc(test="length(p - 20.0) < radius", more=""):
+    return toy(f"c = vec4({test});{more}", "uniform float radius;")
+
+
+class Lesson:
+    """Records a check with a solution, and then marks answers with it."""
+
+    def __init__(self, folder, cards):
+        self.sheet, self.cards = shaderlab.Exercises("sheet", folder), cards
+        self.file = folder / path_of("sheet")
+
+    def set(self, kind, solution, *args, starter="", **options):
+        self.check = lambda answer: getattr(self.sheet, kind)("q", answer, *args, **options)
+
+        def record(question):
+            entry = question.record()
+            entry.starter = starter
+            Targets({"q": entry}).save(self.file)
+
+        token = sheets.examiner.set(record)
+        try:
+            self.check(solution)
+        finally:
+            sheets.examiner.reset(token)
+
+    def passes(self, answer):
+        return self.check(answer) is None and self.cards[-1].status is Status.RIGHT
+
+    def complaint(self, answer):
+        with pytest.raises(NotYetError):
+            self.check(answer)
+        return repr(self.cards[-1])
+
+
+@pytest.fixture
+def lesson(tmp_path, monkeypatch):
+    cards = []
+    monkeypatch.setattr(sheets, "show", cards.append)
+    with warnings.catch_warnings(action="error"):  # A warning would cost a student their marks.
+        yield Lesson(tmp_path, cards)
+
+
+@pytest.fixture
+def discs(lesson):
+    lesson.set("picture", disc(), uniforms={"radius": [8, 15]}, hints=["First <b>", "Second"])
+    return lesson
+
+
+@pytest.fixture
+def short_budget(monkeypatch):
+    monkeypatch.setattr(running, "LEAST_WORK", 20_000)
+
+
+def test_a_picture_may_be_written_another_way(discs):
+    assert discs.passes(disc("dot(p - 20.0, p - 20.0) <= radius * radius", "c *= 0.994;"))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        ("length(p - 20.0) < 8.0", ""),
+        ("length(p - 20.0) < radius + 0.5", ""),
+        ("length(p - vec2(21, 20)) < radius", ""),
+        ("length(p - 20.0) < radius", "c *= 0.98;"),
+        ("length(p - 20.0) < radius", "if (p == vec2(0.5)) c.r = sqrt(-p.x);"),
+        ("length(p - 20.0) < radius", "if (iResolution.x < 50.0) c.g = 0.5;"),
+        ("length(p - 20.0) < radius + 3.0 * iTime", ""),
+    ],
+)
+def test_a_near_miss_fails(discs, answer):
+    assert "wrong" in discs.complaint(disc(*answer))
+
+
+def test_the_first_wrong_pixel_is_in_the_shaders_own_coordinates(discs):
+    complaint = discs.complaint(disc(more="if (p.x == 3.5 && p.y > 2.0) c.b = 0.5;"))
+    assert "`radius = 8`" in complaint
+    assert (
+        "The first is (3, 2): yours is (0, 0, 0.5, 1), and the target is (0, 0, 0, 1)" in complaint
+    )
+    assert [panel.title for panel in discs.cards[-1].verdict.panels] == [
+        "Yours",
+        "Target",
+        "Difference",
+    ]
+
+
+def test_a_common_slip_is_named(discs):
+    flipped = disc("length(vec2(p.x, iResolution.y - p.y) - 20.0) < radius")
+    assert "upside down" in discs.complaint(flipped)
+    assert "negative" in discs.complaint(disc("length(p - 20.0) > radius"))
+
+
+def test_values_set_on_an_answer_neither_spoil_nor_fool_the_check(discs):
+    assert discs.passes(disc().set(radius=3, iResolution=(1, 1, 1), iTime=9))
+    fooling = toy("c = vec4(length(p - at) < radius);", "uniform float radius, at;").set(at=20)
+    assert "wrong" in discs.complaint(fooling)
+    assert fooling.values == {"at": 20}
+
+
+def test_a_teacher_cannot_rely_on_set_values(lesson):
+    with pytest.raises(ExerciseError, match="`radius` is set"):
+        lesson.set("picture", disc().set(radius=8))
+
+
+def test_what_cannot_be_tried_is_explained(discs):
+    assert "no uniform, input or texture called `radius`" in discs.complaint(toy("c = vec4(1);"))
+    assert "takes a shader" in discs.complaint("text")
+
+
+def test_a_language_can_be_required(lesson):
+    sksl = shaderlab.compile("half4 main(float2 p) { return half4(1); }")
+    lesson.set("picture", sksl, language="sksl")
+    assert "`--lang sksl`" in lesson.complaint(toy("c = vec4(1);"))
+
+
+def test_hints_open_one_at_a_time_and_stay_text(discs):
+    discs.complaint(disc("false"))
+    html = discs.cards[-1]._repr_html_()
+    assert "First &lt;b&gt;</p><details><summary>Hint 2 of 2" in html
+    assert "<script" not in html
+
+
+def test_the_starter_is_called_unanswered_and_can_be_had_back(lesson, capsys):
+    starter = disc("false")
+    lesson.set("picture", disc(), uniforms={"radius": 8}, starter=f"%%shader\n{starter.source}")
+    assert "Not answered yet" in lesson.complaint(starter)
+    lesson.sheet.starter("q")
+    assert starter.source in capsys.readouterr().out
+
+
+def test_partial_credit_is_the_share_of_cases(lesson):
+    lesson.set("picture", disc(), uniforms={"radius": [8, 15, 9, 4]}, points=2, partial=True)
+    assert lesson.check(disc()) == 2.0
+    assert lesson.check(disc("length(p - 20.0) < 8.0")) == 0.5
+    lesson.complaint(disc("false"))
+
+
+def picture(*white):
+    pixels = np.zeros((40, 40, 4), np.uint8)
+    pixels[..., 3] = pixels[20:] = 255
+    for place in white:
+        pixels[place] = 255
+    return pixels
+
+
+@pytest.mark.parametrize(
+    ("yours", "target", "wrong"),
+    [
+        (picture(np.s_[19, 5:8]), picture(), 0),
+        (picture(np.s_[19, 5:15]), picture(), 10),
+        (picture(), picture((5, 5)), 1),
+        (picture((5, 5)), picture(), 1),
+        (picture(), picture(np.s_[5:7, 5:7]), 4),
+        (picture(), picture(np.s_[5, 5:8]), 3),
+    ],
+)
+def test_only_a_few_pixels_on_an_edge_are_excused(yours, target, wrong):
+    assert wrong_pixels(Image(yours), target).sum() == wrong
+
+
+def test_the_endless_loop_is_named_not_the_one_inside_it(short_budget, discs):
+    endless = disc(more="\nwhile (p.x > 0.0)\nfor (int i = 0; i < 30; i++) c += sin(c);")
+    assert "loop on line 4 does not end" in discs.complaint(endless)
+
+
+def test_no_clock_decides_a_mark(discs, monkeypatch):
+    monkeypatch.setattr("shaderlab.vm.interpreter.alarm_level", lambda seconds, limit: bool(limit))
+    assert discs.passes(disc(more="for (float i = 0.0; i < 2000.0 + p.x; i++) c = min(c, 1.0);"))
+
+
+def library(text):
+    return shaderlab.compile(text, "glsl", library=True)
+
+
+POLAR = "float polar(vec2 p, int n, out vec2 way) {{ way = {}; return length(p) * float(n); }}"
+
+
+def test_a_function_is_checked_on_all_that_it_gives(lesson):
+    lesson.set("function", library(POLAR.format("normalize(p)")), "polar", arguments={"n": (1, 3)})
+    assert lesson.passes(library(POLAR.format("p / sqrt(dot(p, p))")))
+    assert "is wrong in" in lesson.complaint(library(POLAR.format("p")))
+    assert lesson.cards[-1].verdict.table[0][-2:] == ["Your way", "Target way"]
+    assert "is wrong in" in lesson.complaint(library(POLAR.format("sqrt(-abs(p))")))
+    wanted = "`float polar(vec2 p, int n, out vec2 way)`"
+    assert wanted in lesson.complaint(library("float polar(vec2 p) { return 1.0; }"))
+    assert "did you mean `polr`" in lesson.complaint(library("float polr() { return 1.0; }"))
+
+
+def test_whole_results_have_to_be_exact(lesson):
+    lesson.set("function", library("int f(int n) { return n + 100000; }"), "f")
+    lesson.complaint(library("int f(int n) { return n + 100001; }"))
+
+
+def test_an_endless_function_fails(short_budget, lesson):
+    lesson.set("function", library("float f(float x) { return x; }"), "f", arguments={"x": [1, 2]})
+    endless = library("float f(float x) { while (x > 0.0) x += 1.0; return x; }")
+    assert "does not end" in lesson.complaint(endless)
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "message"),
+    [
+        ("float f(float x) { return sqrt(x); }", {}, "finite"),
+        ("float f(float x) { return x; }", {"y": (0, 1)}, "no argument called `y`"),
+        ("float f(float x) { return x; }", {"x": 3}, "a range"),
+        ("float f(float x) { return x; } int f(int x) { return x; }", {}, "overloaded"),
+    ],
+)
+def test_a_badly_set_function_is_refused(lesson, text, arguments, message):
+    with pytest.raises(Exception, match=message):
+        lesson.set("function", library(text), "f", arguments=arguments)
+
+
+STAIRS = "c = vec4(0);\nfor (float i = p.y; i < p.x; i++)\nc += 0.1;"
+
+
+def test_a_mask_is_traced_anew_and_never_stored(lesson):
+    lesson.set("mask", "...#\n..##", toy(STAIRS), "c +=", iteration=1, mask="loop")
+    assert "#" not in lesson.file.read_text()
+    assert lesson.passes("\n  . . . #\n  . . # #\n")
+    assert "pixel (2, 0), which should be on" in lesson.complaint("...#\n...#")
+    assert "y = 0 is the bottom" in lesson.complaint("..##\n...#")
+    assert "2 rows of 4 lanes" in lesson.complaint("..#\n.##")
+    assert "Row 2 has 3 lanes" in lesson.complaint("...#\n.##")
+    assert "has a `x`" in lesson.complaint("...x\n..xx")
+    assert "no rows" in lesson.complaint("")
+
+
+def test_a_mask_is_about_the_shader_as_it_was_given(lesson):
+    lesson.set("mask", "...#\n..##", toy(STAIRS), "c +=", iteration=1)
+    edited = toy(STAIRS.replace("i < p.x", "i < 9.0"))
+    with pytest.raises(NotYetError):
+        lesson.sheet.mask("q", "####\n####", edited, "c +=", iteration=1)
+    assert "You have edited the shader" in repr(lesson.cards[-1])
+
+
+def test_a_teachers_wrong_mask_is_refused(lesson):
+    with pytest.raises(ExerciseError, match="fails its own check"):
+        lesson.set("mask", "####\n..##", toy(STAIRS), "c +=")
+
+
+def test_cost_is_marked_and_padding_does_not_help(lesson):
+    dear = "float dear(float x) { for (int i = 0; i < 9; i++) x = sin(x + 1.0); return x; }"
+    apart = "if (int(p.x) % 2 == 0) c = vec4(dear(p.x)); else c = vec4(dear(p.y));"
+    together = toy("c = vec4(dear(int(p.x) % 2 == 0 ? p.x : p.y));", dear)
+    padded = toy(f"for (int i = 0; i < 20; i++) c.a += dear(p.x);\n{apart}", dear)
+    lesson.set("cost", together, sizes=[(16, 8)])
+    assert lesson.passes(together)
+    assert "more than the goal" in lesson.complaint(toy(apart, dear))
+    assert padded.trace(16, 8).utilization() > toy(apart, dear).trace(16, 8).utilization()
+    assert "more than the goal" in lesson.complaint(padded)
+    assert "The picture has to stay" in lesson.complaint(toy("c = vec4(0);"))
+
+
+def dropping(name):
+    def drop(module):
+        def rule(node, edit):
+            return node.args[0] if isinstance(node, ir.Compute) and node.op.name == name else None
+
+        return rewrite(module, rule)
+
+    return drop
+
+
+@pytest.fixture
+def passes(lesson):
+    lesson.set("ir_pass", dropping("abs"), toy("c = vec4(abs(p.x) / 90.0);"))
+    return lesson
+
+
+def test_a_pass_has_to_keep_the_picture_and_cut_the_count(passes):
+    assert passes.passes(dropping("abs"))
+    assert "could lose 1 more op" in passes.complaint(lambda module: module)
+    assert "changes the picture" in passes.complaint(dropping("div"))
+
+
+def test_a_broken_pass_is_explained(passes):
+    assert "not a module" in passes.complaint(lambda module: None)
+    assert "AttributeError" in passes.complaint(lambda module: module.nodes)
+    assert "broke the IR" in passes.complaint(lambda module: rewrite(module, lambda *_: []))
+    assert "A pass is a function" in passes.complaint(3)
+
+
+def test_an_endless_pass_is_stopped(passes):
+    def endless(module):
+        while True:
+            module = rewrite(module, lambda node, edit: None)
+
+    tracer = sys.gettrace()
+    assert "does not end" in passes.complaint(endless)
+    assert sys.gettrace() is tracer
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (json.dumps({"format": FORMAT + 1, "anything": "else"}), "upgrade shaderlab"),
+        ("", "damaged"),
+        ("[]", "damaged"),
+        (json.dumps({"format": FORMAT, "entries": {"q": {}}, "hidden": None}), "damaged"),
+    ],
+)
+def test_a_bad_targets_file_is_named(discs, text, message):
+    discs.file.write_text(text)
+    with pytest.raises(ExerciseError, match=message):
+        discs.check(disc())
+
+
+def test_nothing_passes_without_its_target(discs):
+    with pytest.raises(ExerciseError, match="not those that its target was recorded with"):
+        discs.sheet.picture("q", disc(), uniforms={"radius": 0})
+    with pytest.raises(shaderlab.RenderError, match="no target called `other`"):
+        discs.sheet.picture("other", disc())
+    discs.file.unlink()
+    with pytest.raises(ExerciseError, match="has to stay beside it"):
+        discs.check(disc())
+
+
+@pytest.mark.parametrize(
+    "options", [{"sizes": (96, 64)}, {"times": 1}, {"uniforms": {"radius": []}}, {"hint": "x"}]
+)
+def test_a_bad_option_is_refused(lesson, options):
+    with pytest.raises(ExerciseError):
+        lesson.set("picture", disc(), **options)
+
+
+def test_a_sheets_name_cannot_be_a_path():
+    with pytest.raises(ExerciseError):
+        shaderlab.Exercises("../other")

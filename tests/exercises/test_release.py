@@ -1,0 +1,160 @@
+"""`shaderlab release`: what students get, and what it refuses to hand out."""
+
+import pytest
+from IPython.utils.capture import capture_output
+from nbformat import v4
+
+from shaderlab import cli
+from shaderlab.exercises import ExerciseError, NotYetError, markers
+from shaderlab.exercises.release import release
+from shaderlab.exercises.release.kernel import fresh_kernel
+from tests.support.notebooks import all_text, read_notebook, write_notebook
+
+SHEET = 'import shaderlab\nsheet = shaderlab.Exercises("work")'
+ANSWER = """\
+%%shader ramp --quiet
+void mainImage(out vec4 c, vec2 p) {
+    // BEGIN SOLUTION
+    c = vec4(p.x / 77.0);
+    // STARTER
+    // c = vec4(0.0);  // Yours.
+    // WRONG
+    // c = vec4(p.y / 77.0);
+    // END SOLUTION
+}"""
+CHECK = 'sheet.picture("q1", ramp, hints=["Go right…"])  # Run me.'
+HIDDEN = (
+    '### BEGIN HIDDEN TESTS\nsheet.picture("secret", ramp, sizes=[(9, 9)])\n### END HIDDEN TESTS'
+)
+
+
+@pytest.fixture
+def released(tmp_path):
+    def released(*cells):
+        teacher = write_notebook(tmp_path / "work.ipynb", *cells)
+        list(release([teacher], tmp_path / "student"))
+        return [cell.source for cell in read_notebook(tmp_path / "student" / "work.ipynb").cells]
+
+    return released
+
+
+def test_students_get_starters_and_nothing_that_reads_back(released, tmp_path):
+    answer = v4.new_code_cell(ANSWER, outputs=[v4.new_output("stream", text="77.0")])
+    essay = "Why?\n=== BEGIN SOLUTION ===\nIt is 77.0\n=== END SOLUTION ==="
+    scheme = "Say.\n=== BEGIN MARK SCHEME ===\n77.0\n=== END MARK SCHEME ==="
+    prose = map(v4.new_markdown_cell, (essay, scheme))
+    assert released(SHEET, answer, f"{CHECK}\n{HIDDEN}", *prose)[1:] == [
+        "%%shader ramp --quiet\nvoid mainImage(out vec4 c, vec2 p) {\n"
+        "    c = vec4(0.0);  // Yours.\n}",
+        'sheet.picture("q1", ramp)  # Run me.',
+        "Why?\nYOUR ANSWER HERE",
+        "Say.",
+    ]
+    handed_out = all_text(tmp_path / "student")
+    assert "77.0" not in handed_out
+    assert "secret" not in handed_out
+    assert "Go right" in handed_out
+
+
+def test_an_unmarked_nbgrader_answer_keeps_its_magic(released):
+    whole = "%%shader ramp --quiet\nvoid mainImage(out vec4 c, vec2 p) { c = p.xyxy / 77.0; }"
+    answer = v4.new_code_cell(whole, metadata={"nbgrader": {"solution": True}})
+    assert released(SHEET, answer, CHECK)[1] == "%%shader ramp --quiet\n// YOUR CODE HERE"
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([ANSWER.replace("vec4(0.0)", "vec4(p.x / 77.0)"), CHECK], "starter already passes `q1`"),
+        ([ANSWER.replace("p.y / 77.0", "p.x / 77.1"), CHECK], "wrong answer 1 passes"),
+        ([ANSWER.replace("p.y", "q"), CHECK], "wrong answer 1 does not even run"),
+        ([ANSWER.replace("p.x", "q"), CHECK], "cell 2 .*`q`"),
+        ([ANSWER, CHECK, CHECK], "two checks are called"),
+        ([ANSWER, f"{CHECK}\n0.5"], "last value for marks"),
+        ([ANSWER, f"import sys\nprint(1, file=sys.stderr)\n{CHECK}"], "a cell that warns"),
+        ([ANSWER, 'sheet.picture("q1", ramp, partial=True);'], "no semicolon"),
+        ([ANSWER, 'sheet.picture("q1", rump)'], "`rump` is not defined"),
+        ([ANSWER, 'sheet.mask("q1", "#", ramp, "p.x")'], "a shader that has a solution"),
+        ([ANSWER.replace("// END SOLUTION\n", "// "), CHECK], "cell 2 .* has no `END SOLUTION`"),
+        ([ANSWER.replace("BEGIN SOLUTION", "Begin solution"), CHECK], "needs a `BEGIN SOLUTION`"),
+        ([ANSWER, HIDDEN.replace("END", "FINISH")], "in pairs"),
+        (["# BEGIN SOLUTION\nx = 1\n# END SOLUTION", "x"], "in the student's version"),
+    ],
+)
+def test_a_flawed_notebook_is_refused_and_nothing_is_written(released, tmp_path, cells, message):
+    with pytest.raises(ExerciseError, match=message):
+        released(SHEET, *cells)
+    assert not (tmp_path / "student").exists()
+
+
+def test_a_starter_may_not_earn_partial_credit(released):
+    half_right = ANSWER.replace("vec4(0.0)", "vec4(p.x / 77.0) * step(90.0, iResolution.x)")
+    with pytest.raises(ExerciseError, match="earns partial credit"):
+        released(SHEET, half_right, 'sheet.picture("q1", ramp, partial=True)')
+
+
+def test_the_command_reports_and_never_overwrites_the_teachers(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write_notebook(tmp_path / "work.ipynb", SHEET, ANSWER, CHECK, HIDDEN)
+    (tmp_path / "notes.txt").write_text("{}")
+    assert cli.main(["release", "work.ipynb"]) == 0
+    assert "2 checks (1 hidden), 1 wrong answer refused" in capsys.readouterr().out
+    for arguments, message in [
+        (["work.ipynb", "-o", "."], "would overwrite"),
+        (["missing.ipynb"], "cannot read"),
+        (["notes.txt"], "not a Jupyter notebook"),
+        (["work.ipynb", "--assignment", "../up"], "that of a folder"),
+    ]:
+        assert cli.main(["release", *arguments]) == 1
+        assert message in capsys.readouterr().err
+
+
+def test_what_was_set_with_nbgraders_toolbar_is_kept(tmp_path):
+    def marked(cell, **grading):
+        cell.metadata.nbgrader = {"grade": True, "points": 3, **grading}
+        return cell
+
+    essay = "Why?\n=== BEGIN SOLUTION ===\nBecause.\n=== END SOLUTION ==="
+    by_hand = marked(v4.new_markdown_cell(essay), solution=True, grade_id="essay")
+    check = marked(v4.new_code_cell(CHECK), grade_id="mine")
+    teacher = write_notebook(tmp_path / "work.ipynb", SHEET, ANSWER, check, by_hand)
+    list(release([teacher], tmp_path, "hw"))
+    sheet, answer, *graded = read_notebook(tmp_path / "source" / "hw" / "work.ipynb").cells
+    assert sheet.metadata.nbgrader.locked
+    assert "nbgrader" not in answer.metadata
+    assert [cell.metadata.nbgrader for cell in graded] == [
+        check.metadata.nbgrader,
+        by_hand.metadata.nbgrader,
+    ]
+    assert graded[1].source == essay
+
+
+def test_a_python_answer_gets_a_stub_that_parses():
+    source = "def f():\n    ### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION"
+    assert markers.starter(source) == "def f():\n    ...  # YOUR CODE HERE"
+
+
+def shown(kernel, source):
+    with capture_output() as output:
+        result = kernel.run_cell(source, store_history=True)
+    return result.error_in_exec, output.outputs[-1].data["text/plain"]
+
+
+def test_a_teacher_sees_a_preview_but_a_grader_never_does(tmp_path, monkeypatch):
+    with fresh_kernel(tmp_path) as kernel:
+        kernel.run(SHEET), kernel.run(ANSWER)
+        error, card = shown(kernel, CHECK)
+        assert error is None
+        assert "Preview, not marked" in card
+        monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+        assert isinstance(kernel.run(CHECK)[0].error_in_exec, ExerciseError)
+
+
+def test_an_answer_that_did_not_compile_gets_words_not_a_name_error(released, tmp_path):
+    _, starter, check = released(SHEET, ANSWER, CHECK)
+    with fresh_kernel(tmp_path / "student") as kernel:
+        kernel.run(SHEET), kernel.run(starter.replace(";", ""))
+        error, card = shown(kernel, check)
+        assert isinstance(error, NotYetError)
+        assert "There is no `ramp` yet" in card
+        assert "ramp" not in kernel.user_ns
