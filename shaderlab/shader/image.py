@@ -70,10 +70,8 @@ class Image:
         result = np.empty(self.shape, np.uint8)
         for top in range(0, self.height, _ROWS_AT_ONCE):
             rows = to_floats(self.pixels[top : top + _ROWS_AT_ONCE])
-            is_premultiplied = self.alpha is Alpha.PREMULTIPLIED
-            result[top : top + _ROWS_AT_ONCE] = to_bytes(
-                straight(rows) if is_premultiplied else rows
-            )
+            rows = straight(rows) if self.alpha is Alpha.PREMULTIPLIED else rows
+            result[top : top + _ROWS_AT_ONCE] = to_bytes(rows)
         return result
 
     def png(self) -> bytes:
@@ -159,10 +157,8 @@ def to_floats(pixels: NDArray[Any]) -> NDArray[np.float32]:
 
 def to_bytes(pixels: NDArray[np.float32]) -> NDArray[np.uint8]:
     """Clamped and rounded, with a NaN as 0."""
-    rounded: NDArray[np.float32] = np.fmin(np.fmax(pixels, 0), 1) * np.float32(255) + np.float32(
-        0.5
-    )
-    return rounded.astype(np.uint8)
+    clamped: NDArray[np.float32] = np.fmin(np.fmax(pixels, 0), 1)
+    return (clamped * np.float32(255) + np.float32(0.5)).astype(np.uint8)
 
 
 def straight(pixels: NDArray[np.float32]) -> NDArray[np.float32]:

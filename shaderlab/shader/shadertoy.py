@@ -16,7 +16,7 @@ from shaderlab.shader.loading import compile
 from shaderlab.shader.setup import Missing
 from shaderlab.shader.shader import Shader
 from shaderlab.shader.texture import Texture
-from shaderlab.source import CompileError, Diagnostic, RenderError, SourceFile
+from shaderlab.source import CompileError, Diagnostic, Origin, RenderError, SourceFile, Span
 from shaderlab.source.files import from_text
 from shaderlab.types import Dimension
 
@@ -81,8 +81,10 @@ def load_export(file: SourceFile, folder: Path, optimize: bool, options: Json) -
 
 
 def _not_json(file: SourceFile, error: json.JSONDecodeError) -> Diagnostic:
-    place = f"line {error.lineno}, column {error.colno}"
-    return Diagnostic(f"`{file.name}` is not valid JSON: {error.msg.lower()} at {place}")
+    place = Origin(Span(file, error.pos, min(error.pos + 1, len(file.text))))
+    return Diagnostic(
+        f"`{file.name}` is not valid JSON: {error.msg.lower().removesuffix(' at')}", place
+    )
 
 
 def _field(record: Any, kind: type[Kind], *keys: str, default: Kind | None = None) -> Kind:

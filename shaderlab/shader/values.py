@@ -61,9 +61,7 @@ class Shape:
         )
         if not is_flat and not numbers.size == self.type.slots == 1:
             return None
-        if not self._is_matrix:
-            return numbers.reshape(self.axes)
-        return numbers.reshape(*self.axes[:-2], *self.axes[:-3:-1]).swapaxes(-1, -2)
+        return self._by_columns(numbers) if self._is_matrix else numbers.reshape(self.axes)
 
     def to_slots(self, numbers: NDArray[Any]) -> NDArray[Any]:
         """Turns the trailing axes, which are this shape's, into one axis of slots."""
@@ -72,11 +70,14 @@ class Shape:
         return ordered.reshape(*leading, self.type.slots)
 
     def from_slots(self, slots: NDArray[Any]) -> NDArray[Any]:
+        leading = slots.shape[:-1]
         if not self._swaps:
-            return slots.reshape((*slots.shape[:-1], *self.axes))
-        return slots.reshape(*slots.shape[:-1], *self.axes[:-2], *self.axes[:-3:-1]).swapaxes(
-            -1, -2
-        )
+            return slots.reshape((*leading, *self.axes))
+        return self._by_columns(slots, leading)
+
+    def _by_columns(self, numbers: NDArray[Any], leading: tuple[int, ...] = ()) -> NDArray[Any]:
+        *elements, rows, columns = self.axes
+        return numbers.reshape(*leading, *elements, columns, rows).swapaxes(-1, -2)
 
     def __str__(self) -> str:
         if len(self.axes) > 1:

@@ -173,3 +173,10 @@ def test_mutated_exports_are_drawn_or_refused(tmp_path):
         with contextlib.suppress(CompileError, RenderError):
             drawn += len(corner(shaderlab.load(tmp_path / "toy.json"), engine="numpy")) == 3
     assert 30 < drawn < 150
+
+
+def test_a_mistake_in_the_json_has_its_place(tmp_path):
+    (tmp_path / "toy.json").write_text('{\n"info": }')
+    with pytest.raises(shaderlab.CompileError, match="not valid JSON") as caught:
+        shaderlab.load(tmp_path / "toy.json")
+    assert [(found.line, found.column) for found in caught.value.diagnostics] == [(2, 9)]

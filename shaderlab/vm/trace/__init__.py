@@ -1,9 +1,9 @@
 """Traces: every mask and value of a picture, at every step.
 
 The first run (`recorder`) keeps the path and the masks (`history`). That answers all questions
-about who ran what (`stops`, `groups`, `diagram`, `why`). Values are worked out again from
-checkpoints when they are asked for (`replay`, `values`), and so is trouble (`nans`, `undefined`,
-`reason`). `Trace` and `Pixel` put the questions.
+about who ran what (`stops`, `why`, and by way of `follower`, `groups` and `diagram`). Values are
+worked out again from checkpoints when they are asked for (`replay`, `values`), and so is trouble
+(`nans`, `undefined`, `reason`). `Trace` and `Pixel` put the questions.
 """
 
 from shaderlab.vm.trace.context import Context

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaderlab.vm.trace.bitmaps import Mask
-from shaderlab.vm.trace.groups import Follower, Shape
+from shaderlab.vm.trace.follower import Follower
+from shaderlab.vm.trace.groups import Shape
 from shaderlab.vm.trace.history import Column, History, Indices
 from shaderlab.vm.trace.lines import place_of
 

@@ -15,7 +15,7 @@ from shaderlab.vm.trace.context import Context
 from shaderlab.vm.trace.history import whole_number
 
 LineName = int | str
-FileName = str | SourceFile | None
+FileName = str | PurePath | SourceFile | None
 
 _LONGEST_QUOTE = 48
 
@@ -131,12 +131,13 @@ class Lines:
                 places.add(place_of(statement.origin))
         return places
 
-    def _file(self, name: str | SourceFile) -> SourceFile:
+    def _file(self, name: str | PurePath | SourceFile) -> SourceFile:
         if isinstance(name, SourceFile) and name in self.files:
             return name
         name = name.name if isinstance(name, SourceFile) else str(name)
         for matches in (
             lambda known: known == name,
+            lambda known: PurePath(name).as_posix().endswith(f"/{known}"),
             lambda known: name in (PurePath(known).name, PurePath(known).stem),
             lambda known: name.lower() in known.lower(),
         ):

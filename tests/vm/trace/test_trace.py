@@ -354,3 +354,13 @@ def test_a_shader_without_source(trace, stage, language):
     assert pixel.step_into().step > other.pixel(7, 3).step
     assert pixel.evaluate("1 + 2") == 3
     assert other.executions(pixel.line).all()
+
+
+def test_an_included_file_goes_by_its_name_or_its_path(tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib" / "twice.glsl").write_text("float twice(float v) {\n return v * 2.0; }")
+    main = '#include "lib/twice.glsl"\nvoid main() { gl_FragColor = vec4(twice(twice(1.0))); }'
+    (tmp_path / "main.frag").write_text(main)
+    trace = shaderlab.load(tmp_path / "main.frag").trace(1, 1)
+    for file in ("twice.glsl", "lib/twice.glsl", tmp_path / "lib" / "twice.glsl"):
+        assert trace.executions(2, file=file).tolist() == [[2]]
