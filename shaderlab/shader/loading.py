@@ -29,8 +29,9 @@ _SUFFIXES = {".ir": "ir", ".spvasm": "spirv", ".skrp": "raster"}
 _SIGNS = {
     "spirv": re.compile(r"^[ \t]*Op(Capability|MemoryModel)[ \t]+\w", re.MULTILINE),
     "raster": re.compile(r"^[ \t\d.]*(init_lane_masks|load_src[ \t]+src\.)", re.MULTILINE),
-    "ir": re.compile(r"^function[ \t]+\S+\(", re.MULTILINE),
+    "ir": re.compile(r"^[ \t]*function[ \t]+\S+\(", re.MULTILINE),
 }
+_NEVER_IN_IR = re.compile(r'^[^/"\n;#]*[;#]', re.MULTILINE)
 _SPIRV_MAGIC = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
 _FOR_LOAD = re.compile(r'[\w:/\\ .~-]{1,260}\.[a-zA-Z]{2,6}\Z|[\s\[]{0,20}\{\s*"')
 _LOAD_HINT = "for a file, call `shaderlab.load(path)`"
@@ -156,7 +157,8 @@ def _level(file: SourceFile) -> str | None:
     """The language of a text that is not source code."""
     named = _SUFFIXES.get(Path(file.name).suffix.lower())
     start = file.text.partition("/*")[0]  # Source code may quote a listing in a comment.
-    return named or next((level for level, sign in _SIGNS.items() if sign.search(start)), None)
+    told = next((level for level, sign in _SIGNS.items() if sign.search(start)), None)
+    return named or (None if told == "ir" and _NEVER_IN_IR.search(start) else told)
 
 
 def _from_source(

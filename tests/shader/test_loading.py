@@ -172,3 +172,14 @@ def test_a_listing_may_be_longer_than_source(stage, name, tmp_path):
         assert shader.render(1, 1, engine="numpy").pixel(0, 0)[0] == 0.5
     with pytest.raises(shaderlab.CompileError, match="limit is 20,000,000 characters"):
         shaderlab.compile(text * 10, stage)
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("  output c: vec4  // white;\n  function main() {\n  store c = vec4(1.0)\n  }", "ir"),
+        ("#define function void\nfunction main() { gl_FragColor = vec4(1); }", "glsl"),
+    ],
+)
+def test_ir_is_told_from_source_that_looks_like_it(text, language):
+    assert shaderlab.compile(text).language == language
