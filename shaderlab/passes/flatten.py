@@ -4,6 +4,7 @@ For a few cheap operations that costs less than switching lanes off and on. An a
 discards, jumps, reads a texture or takes a derivative is never flattened.
 """
 
+from shaderlab.ir import costs
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.builder import index
 from shaderlab.ir.journal import explain
@@ -14,21 +15,11 @@ from shaderlab.ops import OPS
 from shaderlab.passes.returns import single_exit, with_else_arms
 from shaderlab.types import BOOL, Scalar, Vector, member_count
 
-SMALL = 16
+SMALL = 20
 """The most that both arms together may cost, counted in simple operations on one number."""
 
 MOST_SLOTS_TO_SELECT = 32
 MOST_EARLY_RETURNS = 8
-
-_COSTS = dict.fromkeys(
-    "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh "  # noqa: SIM905
-    "pow exp exp2 log log2 inverse determinant refract".split(),
-    2 * SMALL,
-) | dict.fromkeys(
-    "div rem mod sqrt inversesqrt length distance normalize smoothstep reflect cross "  # noqa: SIM905
-    "matrixTimesVector vectorTimesMatrix matrixTimesMatrix".split(),
-    4,
-)
 
 
 def flatten_branches(module: Module) -> Module:
@@ -38,13 +29,9 @@ def flatten_branches(module: Module) -> Module:
 
 def _cost(nodes: tuple[Node, ...]) -> int | None:
     """What it takes to run these nodes for pixels that do not need them, if that is allowed."""
-    cost = 0
-    for node in nodes:
-        if not is_pure(node) or type(node) is ir.Sample:
-            return None
-        if type(node) is ir.Compute:
-            cost += _COSTS.get(node.op.name, 1) * node.args[0].type.slots
-    return cost
+    if all(is_pure(node) and type(node) is not ir.Sample for node in nodes):
+        return sum(map(costs.cost, nodes))
+    return None
 
 
 class _Flattener(Rewriter):

@@ -1,39 +1,50 @@
 """Unrolling: a loop whose trips can be counted becomes a copy of its body for each trip.
 
 More code takes longer to compile, so unless an attribute asks for it, this is done only to tiny
-loops, and to short ones whose counter indexes a small array, which can then leave memory.
+loops, and to short ones that gain by it: the counter indexes a small array, which can then leave
+memory, or much of a trip's work is the same for every pixel, and can then be done once.
 """
 
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.builder import index
 from shaderlab.ir.copier import Copier
+from shaderlab.ir.costs import cost
 from shaderlab.ir.journal import explain
-from shaderlab.ir.nodes import Hint, Label, Module, Node, Region, Temp, Value
+from shaderlab.ir.nodes import Hint, Label, Module, Node, Region, Storage, Temp, Value
 from shaderlab.ir.rewrite import Rewriter
-from shaderlab.ir.walk import READ_ONLY, op_count, walk
+from shaderlab.ir.walk import READ_ONLY, is_pure, op_count, walk
 from shaderlab.ops import Constant
 from shaderlab.passes.fold import Folder
 from shaderlab.passes.trips import Trip, count_trips, jumps_to
 
 # The most operations that an unrolled loop may have, and that unrolling may add to a module.
 TINY = 48
-WITH_AN_ARRAY = 400
+WITH_A_GAIN = 800
 WHEN_ASKED = 20_000
 IN_ALL = 40_000
 
-MOST_TRIPS_WITH_AN_ARRAY = 16
-SMALL_ARRAY_SLOTS = 64
+MOST_TRIPS_WITH_A_GAIN = 32
+SMALL_ARRAY_SLOTS = 256
+
+LEAST_SHARED, SHARED_PART = 8, 0.3
+COST_IN_ALL = 6000
+"""What the copies that are made for the sake of shared work may cost, in a whole module."""
 
 
 def unroll_loops(module: Module) -> Module:
     """Writes out each trip of a short counted loop, or of one that is marked for it."""
-    return _Unroller().module(module)
+    shared: set[Value] = set()
+    for node in walk(module):
+        if _is_shared(node, shared):
+            shared.update(node.results)
+    return _Unroller(shared).module(module)
 
 
 class _Unroller(Rewriter):
-    def __init__(self) -> None:
+    def __init__(self, shared: set[Value]) -> None:
         super().__init__()
-        self.room = IN_ALL
+        self.room, self.cost_room = IN_ALL, COST_IN_ALL
+        self.shared = shared
 
     def visit_loop(self, node: ir.Loop) -> None:
         loop = self.descend(node)
@@ -60,12 +71,25 @@ class _Unroller(Rewriter):
         if loop.hint is Hint.UNROLL:
             trips = self.plan_as_asked(loop, min(WHEN_ASKED, self.room) // size)
         else:
-            trips = _plan_by_size(loop, size) if len(jumps_to(loop)) == 1 else None
+            trips = self.plan_by_size(loop, size) if len(jumps_to(loop)) == 1 else None
         growth = (len(trips) - 1) * size if trips else 0
         if not trips or growth > self.room:
             return None
         self.room -= growth
         explain(loop.origin, "constants decide this loop's trips, so each is written out")
+        return trips
+
+    def plan_by_size(self, loop: ir.Loop, size: int) -> list[Trip] | None:
+        trips = count_trips(loop, max(1, min(WITH_A_GAIN // size, MOST_TRIPS_WITH_A_GAIN)) + 1)
+        if trips is None or len(trips) <= 2 or (len(trips) - 1) * size <= TINY:
+            return trips
+        if _indexes_a_small_array(loop, set(trips[0])):
+            return trips
+        shared, left = _split_cost(loop, self.shared, set(trips[0]))
+        total = (shared + left) * len(trips)
+        if shared <= max(LEAST_SHARED, SHARED_PART * (shared + left)) or total > self.cost_room:
+            return None
+        self.cost_room -= total
         return trips
 
     def plan_as_asked(self, loop: ir.Loop, most_trips: int) -> list[Trip] | None:
@@ -99,13 +123,26 @@ def _size(loop: ir.Loop) -> int:
     return max(1, op_count(loop) + slots // 4)
 
 
-def _plan_by_size(loop: ir.Loop, size: int) -> list[Trip] | None:
-    most_trips = min(WITH_AN_ARRAY // size, MOST_TRIPS_WITH_AN_ARRAY)
-    trips = count_trips(loop, max(1, most_trips) + 1)
-    if trips is None:
-        return None
-    is_tiny = len(trips) <= 2 or (len(trips) - 1) * size <= TINY
-    return trips if is_tiny or _indexes_a_small_array(loop, set(trips[0])) else None
+def _is_shared(node: Node, *shared: set[Value]) -> bool:
+    """Whether a node needs only constants, uniforms, and values that are shared by all pixels."""
+    if type(node) is ir.Load and node.variable.storage is Storage.INPUT:
+        return False
+    temps = [arg for arg in node.args if type(arg) is Temp]
+    return is_pure(node) and all(any(temp in each for each in shared) for temp in temps)
+
+
+def _split_cost(loop: ir.Loop, shared: set[Value], counted: set[Value]) -> tuple[int, int]:
+    """Of one trip: what all pixels could share if they knew the counter, and the rest."""
+    gained = left = 0
+    for node in walk(loop):
+        if shared.issuperset(node.results) and node.results:
+            continue  # It is hoisted anyway.
+        if _is_shared(node, counted, shared):
+            counted.update(node.results)
+            gained += cost(node)
+        else:
+            left += cost(node)
+    return gained, left
 
 
 def _indexes_a_small_array(loop: ir.Loop, counted: set[Value]) -> bool:

@@ -7,7 +7,7 @@ say otherwise.
 Skia's registers and masks are spaces of slots here, so that many of its ops are one `Copy`:
 `store_src_rg`, `load_loop_mask` and `copy_4_uniforms` differ only in the spaces that they name.
 
-A program starts with every slot zero except the uniforms, immutables, inputs and `DEVICE`, and
+A program starts with every lane active, every slot zero but the read-only ones, and
 with `SRC` equal to `DEVICE` unless an input is bound there. The pixel's colour is what it leaves
 in `SRC`. The engines trust it: ranges lie inside their spaces, read-only spaces are not written,
 and each label that a branch names stands exactly once. The listing reader checks all of that.

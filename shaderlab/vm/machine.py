@@ -57,6 +57,7 @@ class Machine(ABC):
         device = [x, y, x.like(0.0), x.like(1.0)]
         self.write(raster.DEVICE, device)
         self.write(SRC, device)
+        self.execute(raster.MaskOp(MaskAction.INIT))
         self.write(Slots(Space.UNIFORM, 0, len(uniforms)), uniforms)
         remaining = iter(inputs)
         for binding in self.program.inputs:

@@ -1,5 +1,6 @@
 import pytest
 
+import shaderlab
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.verifier import verify
 from shaderlab.ir.walk import walk
@@ -83,3 +84,15 @@ def test_breaks_and_continues_survive_a_requested_unrolling(x):
     verify(unrolled)
     assert sum(isinstance(node, ir.Store) for node in walk(unrolled)) == 5
     assert PixelRun(unrolled, 0, 0, {"x": x}).outputs == PixelRun(module, 0, 0, {"x": x}).outputs
+
+
+def test_work_that_all_pixels_share_is_a_reason_to_unroll():
+    def loops(term):
+        source = f"""uniform float t; void main() {{
+            float sum = 0.0;
+            for (float i = 0.0; i < 12.0; i++) sum += gl_FragCoord.x * {term};
+            gl_FragColor = vec4(sum);
+        }}"""
+        return sum(type(node) is ir.Loop for node in walk(shaderlab.compile(source).ir.module))
+
+    assert (loops("sin(i * t)"), loops("sin(i * gl_FragCoord.y)"), loops("sin(t)")) == (0, 1, 1)

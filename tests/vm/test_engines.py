@@ -165,3 +165,11 @@ def test_a_group_that_is_wholly_discarded_stops_but_a_helper_runs_on():
             gl_FragColor = vec4(dFdx(v));
         }""")
     assert pixels(shader, 32, 2, engine="jit", timeout=1)[0, :, 0].tolist() == [8] + [0] * 31
+
+
+@both
+def test_lanes_are_active_before_any_op_says_so(engine):
+    listing = """splat_4_constants $0..3 = 1.0
+                 copy_4_slots_masked c = Mask($0..3)
+                 load_src src.rgba = c"""
+    assert pixels(shaderlab.compile(listing, "raster"), 1, 1, engine=engine).tolist() == [[[1] * 4]]

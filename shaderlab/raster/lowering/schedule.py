@@ -19,9 +19,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from shaderlab.ir import nodes as ir
-from shaderlab.ir.nodes import Node, Temp, Value, Variable
+from shaderlab.ir.costs import cost
+from shaderlab.ir.nodes import Temp, Value, Variable
 from shaderlab.ir.walk import uses_quad
-from shaderlab.ops import Constant, maths
+from shaderlab.ops import Constant
 from shaderlab.raster.lowering.survey import Compound, Step
 from shaderlab.types import FLOAT, scalar_of
 
@@ -38,7 +39,7 @@ VALUE_NODES = frozenset(
 _DEEPEST_TREE = 48
 """Deferred values within one another. Longer chains are cut, so that nothing recurses far."""
 
-_WORTH_SKIPPING = 12
+_WORTH_SKIPPING = 16
 """The cost, in simple ops on one slot, above which it pays to ask whether any lane is active."""
 
 
@@ -96,7 +97,7 @@ class Schedule:
         if type(node) is ir.Load:
             self._touch(node.variable, until)
         elif fate is not Fate.VIEW:
-            self._costs[until] += _cost(node)
+            self._costs[until] += cost(node)
 
     def _effect(self, step: Step) -> None:
         node = step.node
@@ -167,10 +168,3 @@ def _is_view(step: Step) -> bool:
         scalar = scalar_of(step.args[0].type)
         return scalar is not FLOAT and node.op.spirv.get(scalar) == "Bitcast"
     return False
-
-
-def _cost(node: Node) -> int:
-    if type(node) is ir.Compute:
-        is_long = node.op.meaning.__module__ == maths.__name__
-        return node.args[0].type.slots * (10 if is_long else 1)
-    return _WORTH_SKIPPING + 1 if type(node) is ir.Sample else 0

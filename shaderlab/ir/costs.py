@@ -1,0 +1,13 @@
+"""What it takes to run a node, for the passes that weigh one way against another."""
+
+from shaderlab.ir import nodes as ir
+from shaderlab.ops import costs
+
+_LOOKUP = 80
+
+
+def cost(node: ir.Node) -> int:
+    """In additions of two floats, roughly. Moving data is free, and regions are not counted."""
+    if type(node) is ir.Compute:
+        return costs.cost(node.op, tuple([arg.type for arg in node.args]))
+    return _LOOKUP if type(node) is ir.Sample else 0
