@@ -65,5 +65,6 @@ def _read(
     lexed = [lex(source) for source in sources]
     tokens, rules, extensions = preprocess(lexed, language)
     whole = Origin(Span(sources[-1], 0, len(sources[-1].text)))
-    unit = syntax.Unit(whole, parse(tokens, language), rules.version, rules.profile, extensions)
+    declarations, mistakes = parse(tokens, language)
+    unit = syntax.Unit(whole, declarations, rules.version, rules.profile, extensions, mistakes)
     return Tokens([row for rows in lexed for row in rows]), PreprocessedText(tokens), unit

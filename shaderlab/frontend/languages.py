@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from shaderlab.frontend.lexer import lex
+from shaderlab.frontend.lexer import lex, spell
 from shaderlab.frontend.preprocessor import preprocess
-from shaderlab.source import CompileError, Diagnostic, SourceFile, nearest
+from shaderlab.source import CompileError, Diagnostic, SourceFile, did_you_mean
 
 LANGUAGES = ("glsl", "shadertoy", "sksl", "hlsl")
 
@@ -18,14 +18,14 @@ _SUFFIXES = {
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _MAIN_IMAGE = re.compile(r"\bmainImage\b")
-_VOID_MAIN = re.compile(r"\bvoid\s+main\s*\(")
+_OTHER_ENTRY = re.compile(r"\w\s+main\s*\(|:\s*(?i:SV_Target)")
 
 # The first sign that is found decides, so the surest come first.
 _SIGNS = [
     ("glsl", r"#[ \t]*version[ \t]+(?:\d+[ \t]+[ec]|(?!100|300)\d)|\bgl_Frag(?:Color|Data)\b"),
     ("sksl", r"\bsk_[A-Z]|\buniform\s+(?:shader|colorFilter|blender)\b|layout\s*\(\s*color\b"),
     ("hlsl", r":\s*(?:(?i:SV_Target|SV_Position)|SV_|TEXCOORD\d*\s*[,;)]|register\s*\()"),
-    ("hlsl", r"\)\s*:\s*COLOR\d?\s*\{"),
+    ("hlsl", r"\)\s*:\s*(?i:COLOR)\d?\s*\{|\b(?:float|half)[34]\s+\w+\s*:\s*(?i:COLOR)"),
     ("hlsl", r"\b(?:cbuffer\s+\w|SamplerState\s+\w|Texture2D\s*<)"),
     ("sksl", r"\b(?:half4|float4|vec4)\s+main\s*\("),
 ]
@@ -37,8 +37,7 @@ def choose_language(sources: Sequence[SourceFile], language: str | None) -> str:
         return detect_language(sources)
     if str(language).lower() in LANGUAGES:
         return language.lower()
-    guess = nearest(str(language), LANGUAGES)
-    hint = f"did you mean `{guess}`?" if guess else f"the languages are {', '.join(LANGUAGES)}"
+    hint = did_you_mean(str(language), LANGUAGES) or f"the languages are {', '.join(LANGUAGES)}"
     raise CompileError(Diagnostic(f"there is no language called `{language}`", hint=hint))
 
 
@@ -47,15 +46,15 @@ def detect_language(sources: Sequence[SourceFile]) -> str:
     if named in ("sksl", "hlsl"):
         return named
     code = "\n".join(_COMMENT.sub(" ", source.text) for source in sources)
-    if _MAIN_IMAGE.search(code) and not (_VOID_MAIN.search(code) and _keeps_main(sources)):
+    if _MAIN_IMAGE.search(code) and not (_OTHER_ENTRY.search(code) and _keeps_entry(sources)):
         return "shadertoy"
     return named or next((language for language, sign in _SIGNS if re.search(sign, code)), "glsl")
 
 
-def _keeps_main(sources: Sequence[SourceFile]) -> bool:
+def _keeps_entry(sources: Sequence[SourceFile]) -> bool:
     """A Shadertoy may have a `main` under an `#ifdef`, for other sites."""
     try:
         tokens = preprocess([lex(source) for source in sources], "shadertoy").tokens
     except CompileError:
         return True
-    return any(token.text == "main" for token in tokens)
+    return _OTHER_ENTRY.search(spell(tokens)) is not None

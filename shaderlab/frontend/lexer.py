@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 from shaderlab.source import CompileError, Diagnostic, Expansion, Origin, SourceFile, Span, limits
 
+NOT_UNICODE = "if the file is not in UTF-8 or UTF-16, save it as UTF-8"
+"""The hint for U+FFFD, which stands for a byte that could not be read."""
+
 
 class Kind(enum.Enum):
     WORD = "word"
@@ -119,6 +122,11 @@ def join(first: Origin, last: Origin) -> Origin:
         if one.spelling != other.spelling:
             break
     return Origin(first.span, tuple(shared))
+
+
+def as_spelled(origin: Origin) -> Span:
+    """Where it was typed. A mistake in a macro is one mistake, however often that is used."""
+    return origin.macros[-1].spelling if origin.macros else origin.span
 
 
 def _hull(first: Span, last: Span) -> Span:

@@ -11,11 +11,11 @@ Everything else nests within a small multiple of `limits.SOURCE_NESTING`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 
-from shaderlab.source import Origin
+from shaderlab.source import Diagnostic, Origin
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -193,11 +193,16 @@ class TypeName(Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class StructType(Node):
-    """A struct that is defined where its type is wanted: `struct Ray { ... }`."""
+    """A struct that is defined where its type is wanted: `struct Ray { ... }`.
+
+    In HLSL it may have functions, and start with the members of a `base`.
+    """
 
     name: Name | None
     members: tuple[Variables, ...]
     dimensions: Dimensions = ()
+    methods: tuple[Function, ...] = ()
+    base: TypeName | None = None
 
 
 TypeSpecifier = TypeName | StructType
@@ -410,8 +415,23 @@ class Function(Statement):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Namespace(Statement):
+    """HLSL's. A use of what it declares, such as `Noise::hash`, arrives as one `Name`."""
+
+    name: Name
+    declarations: tuple[Statement, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Unreadable(Statement):
+    """A statement with a syntax error. `words` are its tokens, with spaces between them."""
+
+    words: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Unit(Node):
-    """A whole shader. Outside functions, the parser allows only declarations and `Empty`."""
+    """A whole shader."""
 
     declarations: tuple[Statement, ...]
     version: int | None = None
@@ -420,6 +440,8 @@ class Unit(Node):
     """The word after that number: `es`, `core` or `compatibility`."""
     extensions: frozenset[str] = frozenset()
     """The extensions that `#extension` turned on."""
+    mistakes: Sequence[Diagnostic] = ()
+    """The syntax errors that the parser went past."""
 
 
 _FIELDS: dict[type, Callable[[Node], tuple[object, ...]]] = {

@@ -12,7 +12,10 @@ from shaderlab.source.files import from_text
 
 
 def declarations(text, language="glsl"):
-    return parse(preprocess([lex(from_text(text))], language).tokens, language)
+    parsed = parse(preprocess([lex(from_text(text))], language).tokens, language)
+    if parsed.mistakes:
+        raise CompileError(*parsed.mistakes)
+    return parsed.declarations
 
 
 def statements(text, language="glsl"):
@@ -188,7 +191,7 @@ def mistakes(text):
         ("x = (a + b));", 12, "this `)` closes nothing"),
         ("x = vec2(1.0 2.0);", 13, "a `,` or an operator is missing"),
         ("x = a +;", 8, "expected a value after `+`"),
-        ("x = a ? b;", 10, "or `:` after `b`"),
+        ("x = a ? b;", 10, "this `?` has no `:`"),
         ("x = 2(a + b);", 6, "a product needs its `*`"),
         ("x = 09;", 5, "octal"),
         ("x = 1f;", 5, "`1.0f`"),
@@ -205,6 +208,23 @@ def mistakes(text):
         ("x = \u201ca\u201d;", 5, "no strings"),
         ("x = a \u2013 b;", 7, "type a plain `-`"),
         ("x = 1\uff1b", 6, "type a plain `;`"),
+        ("if (a => b) c; else d;", 8, "write `>=`"),
+        ("if (a === b) { c; } else { d; }", 9, "write `==`"),
+        ("if (a > 0 && < 1) c;", 14, "no left side"),
+        ("if (a): b;", 7, "between `{` and `}`"),
+        ("if a { b; } else { c; }", 4, "goes in parentheses"),
+        ("if (a) {} else (b) {}", 20, "write `else if`"),
+        ("for (i = 0; i < 3; i++;) {}", 23, "takes no `;`"),
+        ("for (i = 0; i < 3) {}", 18, "three parts"),
+        ("switch (a) { case 0; break; }", 20, "ends in `:`"),
+        ("const x = 1.0;", 9, "needs a type"),
+        ("vec2 v(1.0, 2.0);", 8, "with `=`"),
+        ("float my name = 1.0;", 10, "`_`"),
+        ("x = new vec2(1.0);", 9, "no `new`"),
+        ("x = (a + b)(c + d);", 12, "needs its `*`"),
+        ("x = |a|;", 5, "`abs(x)`"),
+        ("x = f(vec2 p);", 12, "without its type"),
+        ("x = vec2(1, 2,);", 15, "last `,`"),
         ("x = 1; # one", 8, "a comment starts with `//`"),
     ],
 )
@@ -222,7 +242,11 @@ def test_one_slip_gets_one_message(text, column, words):
         ("void main() {\n  if (a)\n    b;\n  }\n}", (5, 1), "may be the extra one"),
         ("void main() { x =", (1, 18), "the shader ends here"),
         ("main() {}", (1, 8), "`void main() {`"),
-        ("x = 1;", (1, 1), "outside any function"),
+        ("f(vec2 p) {}", (1, 8), "no type for its result"),
+        ("void f(int a; int b) {}", (1, 13), "separated by `,`"),
+        ("void f(float &a) {}", (1, 14), "`inout`"),
+        ("struct S { int a, int b; };", (1, 23), "only one type"),
+        ("define PI 3.14;", (1, 11), "starts with `#`"),
         ("#define K 1.0;\nfloat x = f(K, 2.0);", (2, 13), "a macro is plain text"),
     ],
 )
@@ -249,6 +273,9 @@ def test_several_slips_are_reported_at_once():
         ("shader", "#version 300\nvoid main() { sk_FragColor = half4(1); }", "sksl"),
         ("shader", "float4 main() : sv_target { return 0; }", "hlsl"),
         ("shader", "float4 PS(float2 uv : TEXCOORD0) : COLOR { return 0; }", "hlsl"),
+        ("shader", "void mainImage(); half4 main(float2 p) {}", "sksl"),
+        ("shader", "void mainImage(); float4 PS() : SV_Target {}", "hlsl"),
+        ("shader", "void main(out float4 c : COLOR0) {}", "hlsl"),
         ("BLUR.HLSL", "", "hlsl"),
         ("blur.sksl", "", "sksl"),
     ],
@@ -260,3 +287,9 @@ def test_language_is_told_from_name_or_text(name, text, language):
 def test_unknown_language():
     with pytest.raises(CompileError, match="did you mean `hlsl`"):
         choose_language([from_text("")], "hlls")
+
+
+def test_a_slip_after_many_sound_statements_is_placed():
+    sound = "a = 1; if (a) b = 2; else c = 3; for (i = 0; i < 2; i++) { d; e; } if (f) g;\n" * 50
+    text = f"void f() {{ {sound} }}\nvoid main() {{ {sound} else x = ; y = 1 }}"
+    assert [line for line, _, _ in mistakes(text)] == [102, 102]

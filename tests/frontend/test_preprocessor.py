@@ -198,3 +198,10 @@ def test_listings():
         ["1:7", "symbol", ")"],
         ["1:9", "number", ".5"],
     ]
+
+
+def test_a_macro_can_quote_its_argument_for_an_include(tmp_path):
+    (tmp_path / "one.h").write_text("1")
+    (tmp_path / "a.hlsl").write_text("#define FILE(name) #name\n#include FILE(one.h)")
+    tokens = preprocess([lex(read_source(tmp_path / "a.hlsl"))], "hlsl").tokens
+    assert [token.text for token in tokens] == ["1"]

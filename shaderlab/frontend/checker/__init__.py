@@ -1,20 +1,15 @@
 """The one checker: from the syntax tree to the typed tree, by the rules of a `Dialect`.
 
-Start at `check`, then `functions`, `statements` and `expressions`, which walk the tree. `context`
-holds what they share, and `build` makes the nodes. Each other file answers one kind of question.
+Start at `check`, then `top_level`, `functions`, `statements` and `expressions`, which walk the
+tree. `context` holds what they share, and `build` makes the nodes. Each other file answers one kind
+of question.
 """
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from shaderlab.frontend import syntax
-from shaderlab.frontend.checker import (
-    call_graph,
-    declarations,
-    expressions,
-    functions,
-    variables,
-)
+from shaderlab.frontend.checker import call_graph, expressions, top_level
 from shaderlab.frontend.checker.context import AbandonedError, Context
 from shaderlab.frontend.checker.dialect import Dialect
 from shaderlab.frontend.checker.scopes import Binding, NamedType
@@ -36,12 +31,14 @@ def check(
     """Raises a `CompileError` that lists every mistake.
 
     `entry` names the function where a pixel starts, if not the dialect's usual one. `channels`
-    says what kind of texture a Shadertoy channel has; otherwise its first use decides.
+    says what kind of texture a Shadertoy channel has; otherwise its uses decide.
     A `library` has no entry point, so nothing in it is reachable.
     """
     cx = Context(dialect.for_unit(unit), unit, entry, channels)
     cx.dialect.review_unit(cx)
     _declare_all(cx, unit.declarations)
+    if cx.volumes:
+        return check(unit, dialect, entry, {**cx.channels, **cx.volumes}, library)
     if library:
         call_graph.check_defined(cx, [None, *cx.functions])
         return _program(cx, [])
@@ -58,9 +55,14 @@ def check_watch(
 
     That can name the shader's globals, and `locals`. What it calls is reachable.
     """
+    if unit.mistakes:
+        raise CompileError(*unit.mistakes)
     *nodes, watch = unit.declarations
     cx = Context(dialect.for_unit(unit), unit)
     _declare_all(cx, nodes)
+    if cx.volumes:
+        cx = Context(cx.dialect, unit, channels=cx.volumes)
+        _declare_all(cx, nodes)
     match watch:
         case syntax.Function(body=syntax.Block(statements=[syntax.Evaluate(expression=node)])):
             pass
@@ -84,14 +86,7 @@ def _as_declared(cx: Context, type: Type) -> Type:
 
 
 def _declare_all(cx: Context, nodes: Sequence[syntax.Statement]) -> None:
-    for node in nodes:
-        with suppress(AbandonedError):
-            if isinstance(node, syntax.Function):
-                functions.define(cx, node)
-            elif isinstance(node, syntax.Variables):
-                variables.declare(cx, node)
-            elif not isinstance(node, syntax.Empty):
-                declarations.CHECKS[type(node)](cx, node)
+    top_level.declare_all(cx, nodes)
     call_graph.callees_first(cx, cx.functions)
 
 

@@ -7,8 +7,16 @@ from dataclasses import replace
 from shaderlab.frontend import syntax, tree
 from shaderlab.frontend.checker import build, conversions, opaque, places, wording
 from shaderlab.frontend.checker.context import AbandonedError, Context
-from shaderlab.frontend.checker.dialect import Overload, Overloads
-from shaderlab.frontend.checker.shapes import full_precision, same_shape, scalar_in, with_scalar
+from shaderlab.frontend.checker.dialect import Feature, Overload, Overloads
+from shaderlab.frontend.checker.scopes import Functions
+from shaderlab.frontend.checker.shapes import (
+    FLOATS,
+    INTEGERS,
+    full_precision,
+    same_shape,
+    scalar_in,
+    with_scalar,
+)
 from shaderlab.frontend.tree import Expression
 from shaderlab.ir.nodes import Storage
 from shaderlab.source import Note, Origin
@@ -33,14 +41,38 @@ def call(
     if cx.undecided:
         best, args = _decide_channels(cx, overloads, best, args)
     if not best:
+        _reconsider_cubes(cx, overloads, args)
         raise _no_match(cx, name, overloads, args, origin, skip=int(is_method))
     overload = best[0]
-    if len(best) > 1 and overload.origin.is_written:
+    if (
+        len(best) > 1
+        and overload.origin.is_written
+        and Feature.FIRST_OVERLOAD_WINS not in cx.features
+    ):
         notes = [_candidate(cx, name, rival) for rival in best[:_MOST_CANDIDATES]]
         message = f"several versions of `{name.text}` fit this call equally well"
         raise cx.error(message, origin, *notes, hint="convert the arguments to the types of one")
     result = _build(cx, overload, _hand_over(cx, name, overload, args), origin)
     return result if overload.origin.is_written else _relaxed(cx, result, args)
+
+
+def call_own_method(
+    cx: Context,
+    name: syntax.Name,
+    methods: Functions,
+    receiver: Expression,
+    args: Sequence[Expression],
+    origin: Origin,
+) -> Expression:
+    """A method may change its struct, so it gets a copy of one that cannot be changed."""
+    if not methods.are_methods:
+        return call(cx, name, methods.overloads, args, origin)
+    setup = []
+    if not opaque.is_opaque(receiver.type) and not places.is_writable(cx, receiver):
+        copy = cx.temporary(receiver.type, receiver.origin)
+        setup, receiver = [build.assign(copy, receiver, origin)], copy
+    result = call(cx, name, methods.overloads, [receiver, *args], origin, is_method=True)
+    return build.comma([*setup, result], origin)
 
 
 def _best(cx: Context, overloads: Overloads, args: Sequence[Expression]) -> list[Overload]:
@@ -89,12 +121,28 @@ def _decide_channels(
             continue
         cx.undecided.remove(arg.variable)
         for dimension in () if best else (Dimension.CUBE, Dimension.VOLUME):
-            variable = replace(arg.variable, type=Sampler(dimension))
-            trial = [*args[:n], tree.Name(variable.type, arg.origin, variable), *args[n + 1 :]]
+            channel = _read_as(arg, dimension)
+            trial = [*args[:n], channel, *args[n + 1 :]]
             if found := _best(cx, overloads, trial):
-                cx.predefined[variable.name] = variable
+                cx.predefined[channel.variable.name] = channel.variable
                 return found, trial
     return best, args
+
+
+def _reconsider_cubes(cx: Context, overloads: Overloads, args: Sequence[Expression]) -> None:
+    """`texture` reads a cube and a volume alike, so only a later call may tell them apart."""
+    for n, arg in enumerate(args):
+        if isinstance(arg, tree.Name) and arg.type == Sampler(Dimension.CUBE):
+            name, trial = arg.variable.name, [*args[:n], _read_as(arg, Dimension.VOLUME)]
+            is_guess = cx.predefined.get(name) is arg.variable and name not in cx.channels
+            if is_guess and _best(cx, overloads, [*trial, *args[n + 1 :]]):
+                cx.volumes[name] = Dimension.VOLUME
+                raise AbandonedError
+
+
+def _read_as(channel: tree.Name, dimension: Dimension) -> tree.Name:
+    variable = replace(channel.variable, type=Sampler(dimension))
+    return tree.Name(variable.type, channel.origin, variable)
 
 
 def _hand_over(
@@ -153,6 +201,15 @@ def _candidate(cx: Context, name: syntax.Name, overload: Overload, skip: int = 0
     return Note(f"there is `{form}`", overload.origin.span if overload.origin.is_written else None)
 
 
+def _slip(have: Type, wanted: Type) -> float:
+    """How unlikely it is that someone who gave one type meant the other."""
+    if scalar_in(have) is None or scalar_in(wanted) is None:
+        return 1.5
+    if same_shape(have, wanted):
+        return 0.8 if scalar_in(have) in INTEGERS and scalar_in(wanted) in FLOATS else 1.0
+    return 1.3 if have.slots == 1 else 1.5
+
+
 def _no_match(
     cx: Context,
     name: syntax.Name,
@@ -166,10 +223,9 @@ def _no_match(
         return [n for n in shared if _argument_cost(cx, overload, n, args[n]) is None]
 
     def distance(overload: Overload) -> float:
-        """A wrong scalar is a smaller slip than a wrong size, and an early argument is surer."""
-        wrong = [(args[n].type, overload.types[n], n) for n in misfits(overload)]
+        """An early argument is the surer one."""
         return sum(
-            (1.0 if scalar_in(a) and same_shape(a, b) else 1.5) + 0.1 / (n + 1) for a, b, n in wrong
+            _slip(args[n].type, overload.types[n]) + 0.1 / (n + 1) for n in misfits(overload)
         )
 
     ranked = sorted(overloads.values(), key=lambda o: (not _takes(o, len(args)), distance(o)))
@@ -180,7 +236,12 @@ def _no_match(
         )
         takes = " or ".join([*map(str, counts[:-1]), wording.count(counts[-1], "argument")])
         notes = [_candidate(cx, name, overload, skip) for overload in ranked[:3]]
-        return cx.error(f"`{name.text}` takes {takes}, not {len(args) - skip}", origin, *notes)
+        return cx.error(
+            f"`{name.text}` takes {takes}, not {len(args) - skip}",
+            origin,
+            *notes,
+            hint=cx.dialect.call_hint(name.text, len(args)),
+        )
 
     n = misfits(closest)[0]
     if len(ranked) == 1:

@@ -8,7 +8,7 @@ from shaderlab.frontend import tree
 from shaderlab.frontend.checker import build, conversions, opaque, wording
 from shaderlab.frontend.checker.context import AbandonedError, Context
 from shaderlab.frontend.checker.dialect import Feature
-from shaderlab.frontend.checker.shapes import INTEGERS, Numeric, same_shape, scalar_in
+from shaderlab.frontend.checker.shapes import Numeric, same_shape, scalar_in
 from shaderlab.frontend.tree import Expression
 from shaderlab.source import Origin
 from shaderlab.types import (
@@ -65,8 +65,7 @@ def _numeric(cx: Context, type: Numeric, args: Sequence[Expression], origin: Ori
         if scalar_in(arg.type) is None:
             message = f"{wording.a(cx, type)} cannot be made from {wording.a(cx, arg.type)}"
             raise cx.error(message, arg.origin)
-        if Feature.WRAPPING_CONSTANTS not in cx.features and _overflows(arg, scalar_of(type)):
-            cx.require(Feature.WRAPPING_CONSTANTS, arg.origin)
+        conversions.check_range(cx, arg, scalar_of(type))
     args = [build.to_scalar(arg, scalar_of(type)) for arg in args]
     if len(args) == 1 and (made := _from_one(cx, type, args[0], origin)):
         return made
@@ -82,13 +81,6 @@ def _numeric(cx: Context, type: Numeric, args: Sequence[Expression], origin: Ori
     else:
         is_plain = given == type.slots and not has_matrix
     return build.construct(type, args, origin, () if is_plain else range(type.slots))
-
-
-def _overflows(value: Expression, scalar: Scalar) -> bool:
-    if scalar not in INTEGERS or not isinstance(value, tree.Literal):
-        return False
-    low = -(2**31) if scalar is INT else 0
-    return not all(low <= number < low + 2**32 for number in build.constant(value).numbers)
 
 
 def _from_one(cx: Context, type: Numeric, arg: Expression, origin: Origin) -> Expression | None:

@@ -6,21 +6,26 @@ catches that and carries on, so one run finds many mistakes and none is the echo
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from shaderlab.frontend import syntax
 from shaderlab.frontend.checker.dialect import Dialect, Feature
 from shaderlab.frontend.checker.scopes import Binding, Broken, Scope, Symbol
+from shaderlab.frontend.lexer import as_spelled
 from shaderlab.frontend.tree import Declarator, Expression, Function, Literal, Name, Signature
 from shaderlab.ir.nodes import Storage, Variable
 from shaderlab.ops import Constant
-from shaderlab.source import NOWHERE, CompileError, Diagnostic, Note, Origin, limits
+from shaderlab.source import NOWHERE, CompileError, Diagnostic, Note, Origin, Span, limits
 from shaderlab.types import Dimension, Sampler, Struct, Type
 
 MOST_DIAGNOSTICS = 25
 LONGEST_NAME = 1024
+
+Node = TypeVar("Node")
+Result = TypeVar("Result")
 
 
 class AbandonedError(Exception):
@@ -36,6 +41,8 @@ class Body:
     enclosing: list[str] = field(default_factory=list)
     """`loop` or `switch` for each one around the current statement."""
     has_return: bool = False
+    knows_result: bool = True
+    """False if the head of the function has a mistake."""
     expired: dict[str, Symbol] = field(default_factory=dict)
     """Names whose scopes have ended."""
 
@@ -54,11 +61,13 @@ class Context:
         self.unit = unit
         self.entry = entry
         self.channels = channels or {}
-        self.diagnostics: list[Diagnostic] = []
+        self.diagnostics = list(unit.mistakes)
         self.setbacks = 0
         """Counts mistakes, and the uses of names that a mistake has left without meaning."""
         self.scopes = [Scope(unit.origin.span)]
         self.body: Body | None = None
+        self.namespaces: list[str] = []
+        """Those that are open, each as the start of a full name: `Noise::`. Innermost first."""
 
         self.globals: list[Declarator] = []
         self.functions: dict[Signature, Function] = {}
@@ -68,6 +77,8 @@ class Context:
         """The dialect's variables that are in use."""
         self.undecided: set[Variable] = set()
         """Channels that are taken for 2-D textures until a call shows what they are."""
+        self.volumes: dict[str, Dimension] = {}
+        """Channels that were taken for cube maps until a later call showed better."""
         self.read_only: set[Variable] = set()
         self.adaptive: set[Expression] = set()
         """Numbers written with no suffix, and arithmetic on them alone."""
@@ -78,20 +89,23 @@ class Context:
         self.zero_quotients: list[Origin] = []
         self.indices: dict[str, list[syntax.Expression]] | None = None
         """What each name is indexed with, once an array with no length has made us look."""
+        self.local_names: dict[str, list[tuple[syntax.Function, syntax.Name]]] | None = None
+        """Where each name is declared within a function, once an unknown one has made us look."""
         self.block_names: set[str] = set()
         self.needs_constant = False
         self.has_float_precision = Feature.DEFAULT_PRECISION in self.features
         self._slots = 0
+        self._reported: set[tuple[str, Span]] = set()
 
     def error(
         self, message: str, origin: Origin, *notes: Note, hint: str | None = None
     ) -> AbandonedError:
         """Reports a mistake. Raise the result to give up on the statement."""
         self.setbacks += 1
-        diagnostic = Diagnostic(message, origin, notes, hint)
-        if diagnostic not in self.diagnostics:
-            self.diagnostics.append(diagnostic)
-        if len(self.diagnostics) == MOST_DIAGNOSTICS:
+        if (key := (message, as_spelled(origin))) not in self._reported:
+            self._reported.add(key)
+            self.diagnostics.append(Diagnostic(message, origin, notes, hint))
+        if len(self.diagnostics) >= MOST_DIAGNOSTICS:
             raise self.failure()
         return AbandonedError()
 
@@ -100,6 +114,18 @@ class Context:
         files = list(dict.fromkeys(x.origin.span.file for x in self.diagnostics))
         places = {x: (files.index(x.origin.span.file), x.line) for x in self.diagnostics}
         return CompileError(*sorted(self.diagnostics, key=places.__getitem__))
+
+    def each(self, nodes: Sequence[Node], check: Callable[[Context, Node], Result]) -> list[Result]:
+        """Checks all of them, even if one has a mistake."""
+        results = []
+        for node in nodes:
+            try:
+                results.append(check(self, node))
+            except AbandonedError:
+                continue
+        if len(results) < len(nodes):
+            raise AbandonedError
+        return results
 
     def require(self, feature: Feature, origin: Origin, hint: str | None = None) -> None:
         if feature not in self.features:
@@ -128,14 +154,40 @@ class Context:
         finally:
             self.needs_constant = before
 
-    def lookup(self, name: str) -> Symbol | None:
+    @contextmanager
+    def namespace(self, name: str) -> Iterator[None]:
+        """`name` is a full name."""
+        self.namespaces.insert(0, f"{name}::")
+        try:
+            yield
+        finally:
+            del self.namespaces[0]
+
+    def full_name(self, name: syntax.Name) -> syntax.Name:
+        """Under which a declaration outside any function is known."""
+        if self.body or not self.namespaces:
+            return name
+        return syntax.Name(name.origin, self.namespaces[0] + name.text)
+
+    def find(self, name: str) -> Symbol | None:
         for scope in reversed(self.scopes):
+            if self.namespaces and scope is self.scopes[0]:
+                return self._find_from_namespace(name)
             if symbol := scope.symbols.get(name):
-                if type(symbol) is Broken:
-                    self.setbacks += 1
-                    raise AbandonedError
                 return symbol
         return None
+
+    def _find_from_namespace(self, name: str) -> Symbol | None:
+        found = (self.scopes[0].symbols.get(prefix + name) for prefix in (*self.namespaces, ""))
+        return next(filter(None, found), None)
+
+    def lookup(self, name: str) -> Symbol | None:
+        """Like `find`, but gives up on the statement if a mistake has left the name broken."""
+        symbol = self.find(name)
+        if type(symbol) is Broken:
+            self.setbacks += 1
+            raise AbandonedError
+        return symbol
 
     def declare(self, name: syntax.Name, symbol: Symbol, scope: Scope | None = None) -> None:
         symbols = (scope or self.scopes[-1]).symbols

@@ -10,7 +10,7 @@ from shaderlab.frontend.checker.shapes import (
     scalar_in,
     with_scalar,
 )
-from shaderlab.frontend.tree import Expression
+from shaderlab.frontend.tree import Expression, Literal
 from shaderlab.source import Note
 from shaderlab.types import (
     BOOL,
@@ -124,7 +124,18 @@ def convert(cx: Context, value: Expression, wanted: Type, what: str) -> Expressi
         return value
     if cost(cx, value, wanted) is None:
         raise mismatch(cx, value, wanted, what)
+    check_range(cx, value, scalar_in(wanted))
     return coerce(value, wanted)
+
+
+def check_range(cx: Context, value: Expression, scalar: Scalar | None) -> None:
+    """For a constant that is about to become an integer."""
+    if Feature.WRAPPING_CONSTANTS in cx.features or scalar not in INTEGERS:
+        return
+    low = -(2**31) if scalar is INT else 0
+    numbers = build.constant(value).numbers if isinstance(value, Literal) else ()
+    if not all(low <= number < low + 2**32 for number in numbers):
+        cx.require(Feature.WRAPPING_CONSTANTS, value.origin)
 
 
 def condition(cx: Context, value: Expression, what: str = "a condition") -> Expression:

@@ -1,4 +1,6 @@
-"""The rarer declarations: blocks of uniforms or inputs, typedefs and default precisions."""
+"""The rarer declarations: blocks of uniforms or inputs, typedefs, default precisions, and
+those that could not be read.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +16,7 @@ from shaderlab.frontend.checker import (
 )
 from shaderlab.frontend.checker.context import AbandonedError, Context
 from shaderlab.frontend.checker.dialect import Feature, Site
-from shaderlab.frontend.checker.scopes import Binding, Broken, NamedType
+from shaderlab.frontend.checker.scopes import Binding, BlockName, Broken, NamedType
 from shaderlab.frontend.checker.variables import declare, new_variable
 from shaderlab.frontend.tree import Declarator, Expression
 from shaderlab.ir.nodes import Storage
@@ -45,7 +47,11 @@ def _declare_block(cx: Context, node: syntax.InterfaceBlock) -> None:
         raise cx.error("a block in a fragment shader must be `uniform` or `in`", node.name.origin)
     if (key := f"{storage.value} {node.name.text}") in cx.block_names:
         cx.error(f"there are two blocks called `{node.name.text}`", node.name.origin)
+    elif storage is Storage.UNIFORM and Feature.BLOCK_NAMES_APART not in cx.features:
+        cx.declare(node.name, BlockName(node.name.origin))
     cx.block_names.add(key)
+    for member in node.members:
+        _check_member(cx, member, storage)
 
     if not node.members:
         cx.require(Feature.EMPTY_STRUCTS, node.name.origin)
@@ -60,6 +66,13 @@ def _declare_block(cx: Context, node: syntax.InterfaceBlock) -> None:
             declare(cx, member, storage)
             for declared in cx.globals[before:]:
                 _refuse_texture_in_block(cx, declared.variable.type, member.origin)
+
+
+def _check_member(cx: Context, member: syntax.Variables, block: Storage) -> None:
+    words = qualifiers.read(cx, member.qualifiers, Site.BLOCK_MEMBER)
+    if (storage := words.global_storage) and storage not in (block, Storage.GLOBAL):
+        cx.error(f"a block of {block.value}s cannot hold {storage.value}s", member.origin)
+    qualifiers.refuse_packing(cx, words, member.origin)
 
 
 def _refuse_texture_in_block(cx: Context, type: Type, origin: Origin) -> None:
@@ -129,7 +142,22 @@ def requalify(cx: Context, node: syntax.Requalify) -> None:
             cx.error(f"the declaration of `{name.text}` needs a type", name.origin)
 
 
+def pass_over(cx: Context, node: syntax.Unreadable) -> None:
+    """Whatever a statement with a syntax error may have been there for, do not report its want."""
+    cx.setbacks += 1
+    words, dialect = node.words.split(), cx.dialect
+    cx.has_float_precision |= "precision" in words
+    if cx.body:
+        cx.body.has_return = True
+    for previous, word in zip(["", *words], words, strict=False):
+        follows_type = previous in dialect.types or isinstance(cx.find(previous), NamedType)
+        is_known = cx.find(word) or word in dialect.functions or word in dialect.variables
+        if word.isidentifier() and word not in dialect.types and (follows_type or not is_known):
+            cx.scopes[-1].symbols[word] = Broken(node.origin)
+
+
 CHECKS: dict[type, Callable[[Context, Any], None]] = {
+    syntax.Unreadable: pass_over,
     syntax.Typedef: declare_typedef,
     syntax.Precision: set_precision,
     syntax.Requalify: requalify,

@@ -25,6 +25,7 @@ class Feature(enum.Enum):
 
     ANY_QUALIFIER_ORDER = "free order of qualifiers"
     ARRAYS_OF_ARRAYS = "arrays of arrays"
+    ARRAY_CHOICES = "arrays as results of `?:` or operands of `,`"
     ARRAY_VALUES = "operations on whole arrays"
     BARE_DECLARATIONS = "declarations directly under an `if` or a loop"
     BUILTIN_OVERLOADS = "new overloads of built-in functions"
@@ -45,7 +46,10 @@ class Feature(enum.Enum):
     INTEGER_OPERATORS = "`%` and bitwise operators"
     INTERFACE_BLOCKS = "blocks of uniforms or inputs"
     LOCAL_PROTOTYPES = "function declarations inside a function"
+    LOOSE_SHIFTS = "shifts of a constant by 32 or more, or by an integer of another type"
+    METHODS = "functions in a struct, or structs that extend another"
     NESTED_STRUCTS = "struct definitions inside another definition"
+    REPEATED_PROTOTYPES = "second prototype for a function"
     SCALAR_SWIZZLES = "swizzles of a single number"
     SEMANTICS = "semantics such as `: SV_Target`"
     SWITCH = "`switch`"
@@ -61,9 +65,11 @@ class Feature(enum.Enum):
     # The rest change what something means, so nothing is refused in their name.
     ADAPTIVE_LITERALS = "numbers that take on the type that is wanted"
     ARRAY_CASTS = "constructors that take a whole array, to change its precision"
+    BLOCK_NAMES_APART = "names of blocks that a variable or function may have too"
     BODY_HIDES_COUNTER = "separate scope for the body of a loop"
     BODY_HIDES_PARAMETERS = "separate scope for the body of a function"
     COMPONENTWISE_OPERATORS = "`*`, `%`, `!` and comparisons on each component of anything"
+    FIRST_OVERLOAD_WINS = "calls that take the first of several versions that fit equally well"
     FLAT_INITIALIZERS = "constructors and lists that only count scalars"
     SIMPLIFIED_PLACES = "`+x`, `float(x)` and `true ? x : y` that are `x` itself"
     LOOSE_PROTOTYPES = "prototypes that differ from their definition in `const`"
@@ -167,6 +173,10 @@ class Dialect(ABC):
 
     def remedy(self, feature: Feature) -> str | None:
         """What to do for want of a feature."""
+        return None
+
+    def call_hint(self, function: str, count: int) -> str | None:
+        """What someone may mean who gives a built-in a wrong number of arguments."""
         return None
 
     def template(

@@ -3,7 +3,7 @@
 This file does the recursion. What each construct means is left to the files that it calls.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from shaderlab.frontend import syntax
@@ -14,17 +14,30 @@ from shaderlab.frontend.checker import (
     members,
     opaque,
     operators,
+    unknown,
     wording,
 )
-from shaderlab.frontend.checker.context import AbandonedError, Context
+from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.dialect import Feature, Overloads
-from shaderlab.frontend.checker.scopes import Binding, Functions, NamedType
+from shaderlab.frontend.checker.scopes import THIS, Binding, BlockName, Functions, NamedType, Symbol
 from shaderlab.frontend.checker.shapes import INTEGERS
 from shaderlab.frontend.checker.type_rules import Lengths, array_of, fill_lengths
 from shaderlab.frontend.tree import Expression, Literal
 from shaderlab.ops.lanes import to_bits
 from shaderlab.source import Note
-from shaderlab.types import BOOL, FLOAT, HALF, INT, UINT, Array, Matrix, Sampler, Type, Vector
+from shaderlab.types import (
+    BOOL,
+    FLOAT,
+    HALF,
+    INT,
+    UINT,
+    Array,
+    Matrix,
+    Sampler,
+    Struct,
+    Type,
+    Vector,
+)
 
 _OPAQUE = (opaque.Bundle, opaque.Selected)
 
@@ -43,23 +56,6 @@ def value(cx: Context, node: syntax.Expression) -> Expression:
         hint = f"read from it with {how}" if methods or isinstance(result.type, Sampler) else None
         raise cx.error(message, node.origin, hint=hint)
     return result
-
-
-def each(
-    cx: Context,
-    nodes: Sequence[syntax.Expression],
-    check: Callable[[Context, syntax.Expression], Expression] = value,
-) -> list[Expression]:
-    """Checks all of them, even if one has a mistake."""
-    results = []
-    for node in nodes:
-        try:
-            results.append(check(cx, node))
-        except AbandonedError:
-            continue
-    if len(results) < len(nodes):
-        raise AbandonedError
-    return results
 
 
 def integer(cx: Context, node: syntax.Expression, what: str) -> int:
@@ -105,7 +101,7 @@ def element_type(cx: Context, node: syntax.TypeName) -> Type:
     if symbol := cx.lookup(node.name.text):
         note = Note("it is declared here", symbol.origin.span)
         raise cx.error(f"`{node.name.text}` is not a type", node.name.origin, note)
-    raise wording.unknown(cx, node.name, "type")
+    raise unknown.report(cx, node.name, "type")
 
 
 def _name(cx: Context, node: syntax.Name) -> Expression:
@@ -116,10 +112,13 @@ def _name(cx: Context, node: syntax.Name) -> Expression:
         return cx.use_predefined(text, node.origin)
     if isinstance(symbol, NamedType) or text in cx.dialect.types:
         raise cx.error(f"`{text}` is a type, not a value", node.origin)
+    if isinstance(symbol, BlockName):
+        hint = "use its members by their own names, or by the name that follows its `}`"
+        raise cx.error(f"`{text}` is a block, not a variable", node.origin, hint=hint)
     if symbol or (text in cx.dialect.functions and not (cx.body and text in cx.body.expired)):
         hint = f"to call it, write `{text}(...)`"
         raise cx.error(f"`{text}` is a function, not a variable", node.origin, hint=hint)
-    raise wording.unknown(cx, node, "variable")
+    raise unknown.report(cx, node, "variable")
 
 
 def _integer(cx: Context, node: syntax.Integer) -> Expression:
@@ -168,7 +167,7 @@ def _postfix(cx: Context, node: syntax.Postfix) -> Expression:
 
 
 def _chain(cx: Context, node: syntax.Chain) -> Expression:
-    operands = each(cx, [node.first, *[link.operand for link in node.links]])
+    operands = cx.each([node.first, *[link.operand for link in node.links]], value)
     if node.links[0].operator in ("&&", "||"):
         return operators.logical(cx, node.links[0].operator, operands, node.origin)
     result = operands[0]
@@ -179,20 +178,20 @@ def _chain(cx: Context, node: syntax.Chain) -> Expression:
 
 def _conditional(cx: Context, node: syntax.Conditional) -> Expression:
     nodes = [part for choice in node.choices for part in (choice.condition, choice.value)]
-    *parts, otherwise = each(cx, [*nodes, node.otherwise])
+    *parts, otherwise = cx.each([*nodes, node.otherwise], value)
     choices = list(zip(parts[::2], parts[1::2], strict=True))
     return operators.conditional(cx, choices, otherwise, node.origin)
 
 
 def _assignment(cx: Context, node: syntax.Assignment) -> Expression:
-    target, new = each(cx, [node.target, node.value])
+    target, new = cx.each([node.target, node.value], value)
     return operators.assignment(cx, node.operator, target, new, node.origin)
 
 
 def _comma(cx: Context, node: syntax.Comma) -> Expression:
-    parts = each(cx, node.operands)
+    parts = cx.each(node.operands, value)
     for part in parts:
-        operators.whole_value(cx, part.type, part.origin)
+        operators.choice_of(cx, part.type, part.origin)
     result = build.comma(parts, node.origin)
     if parts[-1] in cx.adaptive:
         cx.adaptive.add(result)
@@ -209,30 +208,33 @@ def _member(cx: Context, node: syntax.Member) -> Expression:
 
 def _call(cx: Context, node: syntax.Call) -> Expression:
     callee = node.callee
-    if callee.arguments or callee.dimensions or find_type(cx, callee.name.text):
+    if callee.arguments or callee.dimensions or callee.name.text in cx.dialect.types:
         return _constructor(cx, node)
-    overloads = _overloads(cx, callee.name)
-    return calls.call(cx, callee.name, overloads, each(cx, node.arguments, anything), node.origin)
+    symbol = cx.lookup(callee.name.text)
+    if isinstance(symbol, NamedType):
+        return _constructor(cx, node)
+    if cx.namespaces and isinstance(symbol, Functions) and symbol.are_methods and cx.find(THIS):
+        this = syntax.Name(callee.origin, THIS)
+        return _method_call(cx, syntax.MethodCall(node.origin, this, callee.name, node.arguments))
+    overloads = _overloads(cx, callee.name, symbol)
+    return calls.call(cx, callee.name, overloads, cx.each(node.arguments, anything), node.origin)
 
 
-def _overloads(cx: Context, name: syntax.Name) -> Overloads:
-    symbol, builtin = cx.lookup(name.text), cx.dialect.functions.get(name.text)
+def _overloads(cx: Context, name: syntax.Name, symbol: Symbol | None) -> Overloads:
+    builtin = cx.dialect.functions.get(name.text)
     if isinstance(symbol, Functions):
-        own = {types: declared.overload for types, declared in symbol.declared.items()}
-        return own | {k: v for k, v in builtin().items() if k not in own} if builtin else own
-    if symbol:
-        hides = " and hides the built-in function" if builtin else ""
-        note = Note(f"it is declared here{hides}", symbol.origin.span)
-        hint = "rename the variable" if builtin else "to multiply, write `*`"
-        raise cx.error(f"`{name.text}` is a variable, not a function", name.origin, note, hint=hint)
+        own = symbol.overloads
+        return {**own, **{k: v for k, v in builtin().items() if k not in own}} if builtin else own
+    if symbol or name.text in cx.dialect.variables:
+        raise unknown.not_a_function(cx, name, symbol)
     if builtin is None:
-        raise wording.unknown(cx, name, "function")
+        raise unknown.report(cx, name, "function")
     return builtin()
 
 
 def _constructor(cx: Context, node: syntax.Call) -> Expression:
     type, sizes = element_type(cx, node.callee), lengths(cx, node.callee.dimensions)
-    args = each(cx, node.arguments, anything if opaque.is_opaque(type) else value)
+    args = cx.each(node.arguments, anything if opaque.is_opaque(type) else value)
     if not args:
         raise cx.error(f"`{cx.spell(type)}(...)` needs values to make one from", node.origin)
     if sizes:
@@ -245,16 +247,18 @@ def _method_call(cx: Context, node: syntax.MethodCall) -> Expression:
     receiver, name = anything(cx, node.receiver), node.name
     type, methods = receiver.type, cx.dialect.methods(receiver.type)
     if name.text in methods:
-        args = [receiver, *each(cx, node.arguments, anything)]
+        args = [receiver, *cx.each(node.arguments, anything)]
         return calls.call(cx, name, methods[name.text](), args, node.origin, is_method=True)
+    if isinstance(type, Struct) and isinstance(
+        own := cx.lookup(f"{type.name}::{name.text}"), Functions
+    ):
+        args = cx.each(node.arguments, anything)
+        return calls.call_own_method(cx, name, own, receiver, args, node.origin)
     if name.text == "length" and not node.arguments:
         counts_components = Feature.VECTOR_LENGTH in cx.features
         if isinstance(type, Array) or (isinstance(type, Vector | Matrix) and counts_components):
             return members.length(cx, receiver, node.origin)
-    hint = wording.did_you_mean(name.text, methods)
-    if name.text in cx.dialect.functions:
-        hint = f"it is a function: write `{name.text}({wording.quote(receiver.origin)})`"
-    raise cx.error(f"{wording.a(cx, type)} has no method `{name.text}`", name.origin, hint=hint)
+    raise unknown.no_method(cx, receiver, name)
 
 
 def _cast(cx: Context, node: syntax.Cast) -> Expression:

@@ -4,26 +4,32 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 
 from shaderlab.frontend import syntax, tree
-from shaderlab.frontend.checker import opaque, prototypes, statements, wording
+from shaderlab.frontend.checker import build, opaque, prototypes, statements, wording
 from shaderlab.frontend.checker.context import AbandonedError, Body, Context
 from shaderlab.frontend.checker.dialect import Feature
-from shaderlab.frontend.checker.scopes import Binding, Broken, Declared, Functions
+from shaderlab.frontend.checker.scopes import THIS, Binding, Broken, Declared, Functions
 from shaderlab.frontend.checker.variables import new_variable
 from shaderlab.frontend.tree import Expression, Function, Signature
 from shaderlab.ir.nodes import Variable
-from shaderlab.source import NOWHERE, Note, Origin, nearest
-from shaderlab.types import VOID, Type
+from shaderlab.source import NOWHERE, Note, Origin, did_you_mean, nearest
+from shaderlab.types import INT, VOID, Struct, Type
 
 
 def define(cx: Context, node: syntax.Function) -> None:
     setbacks = cx.setbacks
-    signature, parameters = prototypes.declare(cx, node)
+    try:
+        signature, parameters = prototypes.declare(cx, node)
+    except AbandonedError:
+        _check_without_head(cx, node)
+        raise
     if node.body is None:
         return
     cx.body = body = Body(signature)
     try:
         with cx.scope(node.origin):
             variables = [part for parameter in parameters for part in _bind(cx, parameter)]
+            if cx.namespaces:
+                _bind_fields(cx)
             hides = Feature.BODY_HIDES_PARAMETERS in cx.features
             with cx.scope(node.body.origin) if hides else nullcontext():
                 checked = statements.sequence(cx, node.body.statements)
@@ -31,11 +37,36 @@ def define(cx: Context, node: syntax.Function) -> None:
         cx.body = None
     if signature.result != VOID and not body.has_return:
         message = f"`{node.name.text}` must return {wording.a(cx, signature.result)}"
-        cx.error(f"{message}, but has no `return`", node.name.origin)
+        cx.error(
+            f"{message}, but has no `return`", node.name.origin, hint="end it with `return ...;`"
+        )
     block = _block(body, checked, node.body.origin)
     function = cx.functions[signature] = Function(signature, tuple(variables), block, node.origin)
     if cx.setbacks == setbacks:
         cx.dialect.review_function(cx, function)
+
+
+def _check_without_head(cx: Context, node: syntax.Function) -> None:
+    """A mistake in the parameters or the result need not hide those in the body."""
+    cx.body = Body(Signature(node.name.text, (), (), VOID), knows_result=False)
+    try:
+        with cx.scope(node.origin):
+            for parameter in node.parameters:
+                if name := parameter.name or parameter.type.name:
+                    cx.scopes[-1].symbols[name.text] = Broken(name.origin)
+            statements.sequence(cx, [node.body] if node.body else [])
+    finally:
+        cx.body = None
+
+
+def _bind_fields(cx: Context) -> None:
+    """In a method, each field of `this` goes by its own name, unless a parameter hides it."""
+    symbols = cx.scopes[-1].symbols
+    this = symbols.get(THIS)
+    if isinstance(this, Binding) and isinstance(this.value.type, Struct):
+        for n, field in enumerate(this.value.type.fields):
+            value = opaque.member(this.value, build.literal(INT, n, this.origin), this.origin)
+            symbols.setdefault(field.name, Binding(this.origin, value))
 
 
 def _block(body: Body, checked: Sequence[tree.Statement], origin: Origin) -> tree.Block:
@@ -71,8 +102,10 @@ def find(cx: Context, name: str) -> list[Declared]:
 
 def no_entry(cx: Context, name: str, example: str, *notes: Note) -> AbandonedError:
     """Reports that the function where a pixel starts is missing."""
+    if any(isinstance(node, syntax.Unreadable) for node in cx.unit.declarations):
+        return AbandonedError()
     own = [key for key, symbol in cx.scopes[0].symbols.items() if isinstance(symbol, Functions)]
-    hint = wording.did_you_mean(name, own) if cx.entry else None
+    hint = did_you_mean(name, own) if cx.entry else None
     whole = cx.unit.origin.span
     origin = Origin(whole._replace(end=whole.start))
     if not cx.entry and (near := nearest(name, own)):

@@ -51,7 +51,7 @@ def _nested(
 def _flat(
     cx: Context, element: Type, lengths: Lengths, node: syntax.InitializerList
 ) -> tuple[Type, Expression]:
-    items = expressions.each(cx, list(_leaves(node)))
+    items = cx.each(list(_leaves(node)), expressions.value)
     if lengths and lengths[0] is None:
         each = array_of(cx, element, lengths[1:], node.origin).slots
         lengths = (max(1, -(-sum(item.type.slots for item in items) // each)), *lengths[1:])

@@ -9,8 +9,18 @@ from shaderlab.frontend.checker.dialect import Feature
 from shaderlab.frontend.checker.shapes import INTEGERS
 from shaderlab.frontend.checker.walks import has_effects
 from shaderlab.frontend.tree import Expression, Literal
-from shaderlab.source import Origin
-from shaderlab.types import INT, Array, Matrix, Scalar, Struct, Vector, member_count, vector
+from shaderlab.source import Origin, did_you_mean
+from shaderlab.types import (
+    INT,
+    Array,
+    Matrix,
+    Sampler,
+    Scalar,
+    Struct,
+    Vector,
+    member_count,
+    vector,
+)
 
 _MATRIX_MEMBER = re.compile(r"_m([0-3])([0-3])|_([1-4])([1-4])")
 
@@ -43,7 +53,7 @@ def _field(
 ) -> Expression:
     names = [field.name for field in struct.fields]
     if name.text not in names:
-        hint = wording.did_you_mean(name.text, names)
+        hint = did_you_mean(name.text, names)
         if hint is None and 0 < len(names) <= 8 and all(names):
             hint = f"it has {wording.listing(names)}"
         raise cx.error(f"`{struct.name}` has no field `{name.text}`", name.origin, hint=hint)
@@ -100,7 +110,13 @@ def indexed(cx: Context, base: Expression, index: Expression, origin: Origin) ->
             overload = next(iter(subscript().values()))
             texel = conversions.convert(cx, index, overload.types[1], "the position of a texel")
             return overload.build(cx, [base, texel], origin)
-        raise cx.error(f"{wording.a(cx, type)} cannot be indexed", base.origin)
+        hint = (
+            "read it with `texture` or `texelFetch`"
+            if "texelFetch" in cx.dialect.functions
+            else None
+        )
+        message = f"{wording.a(cx, type)} cannot be indexed"
+        raise cx.error(message, base.origin, hint=hint if isinstance(type, Sampler) else None)
     if index.type not in INTEGERS:
         index = conversions.convert(cx, index, INT, "an index")
     if isinstance(index, Literal):

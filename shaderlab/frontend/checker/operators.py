@@ -73,8 +73,10 @@ def _plan(cx: Context, symbol: str, left: Expression, right: Expression, origin:
         cx.require(
             Feature.INTEGER_OPERATORS, origin, _FLOAT_HINTS.get(symbol) if is_float else None
         )
-    if symbol in "/%" and isinstance(right, Literal) and 0 in build.constant(right).numbers:
+    if symbol in "/%" and Feature.DIVISION_BY_ZERO not in cx.features and _holds_zero(right):
         cx.require(Feature.DIVISION_BY_ZERO, origin)
+    if symbol in _SHIFTS and _is_loose_shift(cx, left, right):
+        cx.require(Feature.LOOSE_SHIFTS, origin)
     scalar = _operand_scalar(cx, symbol, left, right)
     if scalar is None:
         raise _misfit(cx, symbol, left, right, origin)
@@ -92,6 +94,19 @@ def _plan(cx: Context, symbol: str, left: Expression, right: Expression, origin:
     if Feature.RESHAPING in cx.features:
         a, b = (x if isinstance(x.type, Scalar) else conversions.reshape(x, shape) for x in (a, b))
     return _Plan(_OPS[symbol], with_scalar(shape, BOOL if symbol in _COMPARISONS else scalar), a, b)
+
+
+def _holds_zero(value: Expression) -> bool:
+    if isinstance(value, tree.Construct) and not value.picks:
+        return any(map(_holds_zero, value.args))
+    return isinstance(value, Literal) and 0 in build.constant(value).numbers
+
+
+def _is_loose_shift(cx: Context, value: Expression, distance: Expression) -> bool:
+    if isinstance(value, Literal) and isinstance(distance, Literal) and distance.bits[0] >= 32:
+        return True
+    are_integers = scalar_of(value.type) in INTEGERS and scalar_of(distance.type) in INTEGERS
+    return are_integers and conversions.common_scalar(cx, value, distance) is None
 
 
 def _operand_scalar(cx: Context, symbol: str, left: Expression, right: Expression) -> Scalar | None:
@@ -172,6 +187,13 @@ def whole_value(cx: Context, type: Type, origin: Origin) -> None:
         cx.require(Feature.ARRAY_VALUES, origin, "go through the elements one by one")
 
 
+def choice_of(cx: Context, type: Type, origin: Origin) -> None:
+    """Checks that a value of this type can pass through `?:` or `,`."""
+    whole_value(cx, type, origin)
+    if Feature.ARRAY_CHOICES not in cx.features and holds_array(type):
+        cx.require(Feature.ARRAY_CHOICES, origin)
+
+
 def _equality(
     cx: Context, symbol: str, left: Expression, right: Expression, origin: Origin
 ) -> Expression:
@@ -222,7 +244,7 @@ def conditional(
         rest = Expression(type, origin)
         if adapts:
             cx.adaptive.add(rest)
-    whole_value(cx, rest.type, origin)
+    choice_of(cx, rest.type, origin)
     arms.reverse()
     is_settled = all(isinstance(test, Literal) for test, _ in arms) and rest.type != VOID
     if is_settled and Feature.SIMPLIFIED_PLACES in cx.features:

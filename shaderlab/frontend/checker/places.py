@@ -1,5 +1,7 @@
 """Which expressions can be written to."""
 
+from collections.abc import Sequence
+
 from shaderlab.frontend import tree
 from shaderlab.frontend.checker import wording
 from shaderlab.frontend.checker.context import Context
@@ -13,6 +15,21 @@ def root(place: Expression) -> Expression:
     while isinstance(place, tree.Member | tree.Swizzle):
         place = place.base
     return place
+
+
+def written(expression: Expression) -> Sequence[Expression]:
+    """The places that this very node writes to."""
+    if isinstance(expression, tree.Call):
+        pairs = zip(expression.args, expression.function.storages, strict=True)
+        return [arg for arg, storage in pairs if storage is not Storage.IN]
+    return [expression.target] if isinstance(expression, tree.Assign | tree.Increment) else []
+
+
+def is_writable(cx: Context, place: Expression) -> bool:
+    whole = root(place)
+    if not isinstance(whole, tree.Name) or whole.variable in cx.read_only:
+        return False
+    return whole.variable.storage not in (Storage.UNIFORM, Storage.INPUT)
 
 
 def check_writable(cx: Context, place: Expression, action: str = "change") -> None:

@@ -1,6 +1,7 @@
 """The head of a function: its name, parameters and result, and how it fits earlier ones."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -27,8 +28,7 @@ class Parameter(NamedTuple):
 def declare(cx: Context, node: syntax.Function) -> tuple[Signature, list[Parameter]]:
     symbols, name = cx.scopes[0].symbols, node.name
     try:
-        result = _result(cx, node)
-        parameters = [_parameter(cx, parameter) for parameter in node.parameters]
+        result, parameters = _head(cx, node)
         defaults = _defaults(cx, parameters)
     except AbandonedError:
         symbols[name.text] = Broken(name.origin)
@@ -68,6 +68,16 @@ def _signature(cx: Context, name: str, parameters: Sequence[Parameter], result: 
     return Signature(name, tuple(t for t, _ in parts), tuple(s for _, s in parts), result)
 
 
+def _head(cx: Context, node: syntax.Function) -> tuple[Type, list[Parameter]]:
+    result = None
+    with suppress(AbandonedError):
+        result = _result(cx, node)
+    parameters = cx.each(node.parameters, _parameter)
+    if result is None:
+        raise AbandonedError
+    return result, parameters
+
+
 def _result(cx: Context, node: syntax.Function) -> Type:
     words = qualifiers.read(cx, node.qualifiers, Site.RESULT)
     element = specifiers.qualified(cx, words, node.result)
@@ -82,6 +92,10 @@ def _result(cx: Context, node: syntax.Function) -> Type:
 def _parameter(cx: Context, node: syntax.Parameter) -> Parameter:
     if isinstance(node.type, syntax.StructType):
         raise cx.error("a struct cannot be defined in a list of parameters", node.type.origin)
+    word = node.type.name.text
+    if not (node.name or word in cx.dialect.types or cx.find(word)):
+        hint = f"put it before the name, as in `float {word}`"
+        raise cx.error(f"the parameter `{word}` needs a type", node.origin, hint=hint)
     words = qualifiers.read(cx, node.qualifiers, Site.PARAMETER)
     element = specifiers.qualified(cx, words, node.type)
     type = specifiers.sized(cx, element, node.dimensions + node.type.dimensions, node.origin)
@@ -132,6 +146,8 @@ def _check_against_earlier(
     if node.body and earlier.node.body:
         hint = "overloads must differ in the types of their parameters"
         raise cx.error(f"`{name.text}` is defined twice", name.origin, note, hint=hint)
+    if not node.body and not earlier.node.body:
+        cx.require(Feature.REPEATED_PROTOTYPES, name.origin, "remove it")
     if result != earlier.signature.result:
         was = wording.a(cx, earlier.signature.result)
         raise cx.error(f"`{name.text}` was declared to return {was}", node.result.origin, note)

@@ -9,7 +9,7 @@ from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.dialect import Advice, Feature, Site
 from shaderlab.frontend.checker.shapes import scalar_in, with_scalar
 from shaderlab.ir.nodes import Storage
-from shaderlab.source import Origin
+from shaderlab.source import Origin, did_you_mean
 from shaderlab.types import BOOL, FLOAT, HALF, Struct, Type
 
 PRECISIONS = ("lowp", "mediump", "highp")
@@ -109,7 +109,7 @@ def _may_follow(cx: Context, node: syntax.Qualifier, earlier: Sequence[str]) -> 
 def _layout_value(cx: Context, item: syntax.LayoutItem) -> int | None:
     if item.name.lower() not in cx.dialect.layouts:
         advice = cx.dialect.explain(item.name)
-        advice = advice or Advice(hint=wording.did_you_mean(item.name, cx.dialect.layouts))
+        advice = advice or Advice(hint=did_you_mean(item.name, cx.dialect.layouts))
         message = advice.message or f"{cx.dialect.title} has no layout `{item.name}`"
         cx.error(message, item.origin, hint=advice.hint)
         return None
@@ -118,6 +118,11 @@ def _layout_value(cx: Context, item: syntax.LayoutItem) -> int | None:
         cx.error("a location needs a number from 0 to 4095", item.origin)
         return None
     return number
+
+
+def refuse_packing(cx: Context, qualifiers: Qualifiers, origin: Origin) -> None:
+    if packing := qualifiers.layout.keys() & {"shared", "packed", "std140", "std430"}:
+        cx.error(f"`{min(packing)}` is a layout for a whole block", origin)
 
 
 def with_precision(cx: Context, qualifiers: Qualifiers, element: Type, origin: Origin) -> Type:

@@ -5,10 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from shaderlab.frontend import syntax
-from shaderlab.frontend.checker.dialect import Overload
+from shaderlab.frontend.checker.dialect import Overload, Overloads
 from shaderlab.frontend.tree import Expression, Literal, Signature
 from shaderlab.source import Origin, Span
 from shaderlab.types import Type
+
+THIS = "this"
+"""The first parameter of a method."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,22 @@ class Functions:
     origin: Origin
     declared: dict[tuple[Type, ...], Declared] = field(default_factory=dict)
 
+    @property
+    def overloads(self) -> Overloads:
+        return {types: declared.overload for types, declared in self.declared.items()}
+
+    @property
+    def are_methods(self) -> bool:
+        firsts = [one.node.parameters[0] for one in self.declared.values() if one.node.parameters]
+        return any(first.name and first.name.text == THIS for first in firsts)
+
+
+@dataclass(frozen=True, slots=True)
+class BlockName:
+    """It stands for nothing, but in GLSL ES nothing else may have it."""
+
+    origin: Origin
+
 
 @dataclass(frozen=True, slots=True)
 class Broken:
@@ -50,7 +69,7 @@ class Broken:
     origin: Origin
 
 
-Symbol = Binding | NamedType | Functions | Broken
+Symbol = Binding | NamedType | Functions | BlockName | Broken
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,7 +19,7 @@ def element_type(cx: Context, node: syntax.TypeSpecifier) -> Type:
         return expressions.element_type(cx, node)
     try:
         name = node.name.text if node.name else "struct"
-        struct = define_struct(cx, name, node.members, Site.FIELD, node.origin)
+        struct = define_struct(cx, name, node.members, Site.FIELD, node.origin, _base(cx, node))
     except AbandonedError:
         if node.name:
             cx.declare(node.name, Broken(node.name.origin))
@@ -27,6 +27,22 @@ def element_type(cx: Context, node: syntax.TypeSpecifier) -> Type:
     if node.name:
         cx.declare(node.name, NamedType(node.name.origin, struct))
     return struct
+
+
+def _base(cx: Context, node: syntax.StructType) -> Struct | None:
+    """The struct that this one extends."""
+    if extra := node.base or next((method.name for method in node.methods), None):
+        hint = None if node.base else "define it outside, and pass it the struct"
+        cx.require(Feature.METHODS, extra.origin, hint)
+    if node.methods and (cx.body or node.name is None):
+        message = "a struct with functions needs a name, and must stand outside any function"
+        raise cx.error(message, node.methods[0].name.origin)
+    if node.base is None:
+        return None
+    base = expressions.element_type(cx, node.base)
+    if not isinstance(base, Struct) or base not in cx.definitions or node.base.dimensions:
+        raise cx.error("a struct can only extend another struct", node.base.origin)
+    return base
 
 
 def qualified(cx: Context, words: qualifiers.Qualifiers, node: syntax.TypeSpecifier) -> Type:
@@ -46,18 +62,23 @@ def check_semantic(cx: Context, semantic: syntax.Name | None) -> None:
 
 
 def define_struct(
-    cx: Context, name: str, members: Sequence[syntax.Variables], site: Site, origin: Origin
+    cx: Context,
+    name: str,
+    members: Sequence[syntax.Variables],
+    site: Site,
+    origin: Origin,
+    base: Struct | None = None,
 ) -> Struct:
-    fields: list[Field] = []
-    declarators: dict[str, syntax.Declarator] = {}
+    inherited, fields = base.fields if base else (), []
+    declarators = {one.name.text: one for one in cx.definitions[base]} if base else {}
     for member in members:
         with suppress(AbandonedError):
             fields += _fields(cx, member, site, declarators)
     if len(fields) < sum(len(member.declarators) for member in members):
         raise AbandonedError
-    if not fields:
+    if not fields and not inherited:
         cx.require(Feature.EMPTY_STRUCTS, origin)
-    struct = Struct(name, tuple(fields))
+    struct = Struct(name, (*inherited, *fields))
     cx.definitions[struct] = tuple(declarators.values())
     within_limits(cx, struct, origin)
     return struct

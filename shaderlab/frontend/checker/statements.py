@@ -17,9 +17,10 @@ from shaderlab.frontend.checker import (
 )
 from shaderlab.frontend.checker.context import AbandonedError, Body, Context
 from shaderlab.frontend.checker.dialect import Feature
+from shaderlab.frontend.checker.scopes import Broken
 from shaderlab.frontend.checker.shapes import INTEGERS
 from shaderlab.frontend.tree import Declarator, Expression, Literal, Statement
-from shaderlab.ir.nodes import Hint
+from shaderlab.ir.nodes import Hint, Storage
 from shaderlab.source import NOWHERE, Note, Origin
 from shaderlab.types import INT, UINT, VOID, Type
 
@@ -204,6 +205,9 @@ def _group_cases(
             groups[-1][0].append(node)
         elif groups:
             groups[-1][1].append(node)
+        elif isinstance(node, syntax.Unreadable):
+            declarations.pass_over(cx, node)
+            raise AbandonedError
         else:
             raise cx.error("nothing can come before the first `case` of a `switch`", node.origin)
     if groups and not groups[-1][1]:
@@ -271,13 +275,18 @@ def _return(cx: Context, node: syntax.Return) -> Statement:
     body = _body(cx)
     body.has_return = True
     name, result = body.signature.name.lstrip("@"), body.signature.result
+    if not body.knows_result:
+        return tree.Return(node.origin, expressions.value(cx, node.value) if node.value else None)
     if node.value is None:
         if result != VOID:
             raise cx.error(f"`{name}` must return {wording.a(cx, result)}", node.origin)
         return tree.Return(node.origin, None)
     value = expressions.value(cx, node.value)
     if result == VOID:
-        raise cx.error(f"`{name}` is `void`, so it cannot return a value", node.value.origin)
+        has_out = Storage.OUT in body.signature.storages
+        hint = "assign it to the `out` parameter" if has_out else None
+        message = f"`{name}` is `void`, so it cannot return a value"
+        raise cx.error(message, node.value.origin, hint=hint)
     return tree.Return(
         node.origin, conversions.convert(cx, value, result, f"the result of `{name}`")
     )
@@ -285,10 +294,15 @@ def _return(cx: Context, node: syntax.Return) -> Statement:
 
 def _local_function(cx: Context, node: syntax.Function) -> None:
     if node.body:
+        cx.scopes[-1].symbols.setdefault(node.name.text, Broken(node.name.origin))
         hint = "move it out, or look for a missing `}` above"
         raise cx.error("a function cannot be defined inside another", node.name.origin, hint=hint)
     cx.require(Feature.LOCAL_PROTOTYPES, node.name.origin, "move it out")
     prototypes.declare(cx, node)
+
+
+def _local_namespace(cx: Context, node: syntax.Namespace) -> None:
+    raise cx.error("a namespace must stand outside any function", node.name.origin)
 
 
 _CHECKS: dict[type, Callable[[Context, Any], Statement | None]] = {
@@ -305,5 +319,6 @@ _CHECKS: dict[type, Callable[[Context, Any], Statement | None]] = {
     syntax.Jump: _jump,
     syntax.Return: _return,
     syntax.Function: _local_function,
+    syntax.Namespace: _local_namespace,
     **declarations.CHECKS,
 }

@@ -42,14 +42,12 @@ def declare(cx: Context, node: syntax.Variables, block: Storage | None = None) -
         for declarator in node.declarators:
             cx.declare(declarator.name, Broken(declarator.name.origin))
         values = [x.initializer for x in node.declarators if x.initializer]
-        expressions.each(cx, [x for x in values if not isinstance(x, syntax.InitializerList)])
+        cx.each([x for x in values if not isinstance(x, syntax.InitializerList)], expressions.value)
         raise
     if node.declarators:
         element = qualifiers.with_precision(cx, words, element, node.type.origin)
     default = Storage.LOCAL if cx.body else cx.dialect.global_storage
     storage = words.global_storage or block or default
-    if block and storage not in (block, Storage.GLOBAL):
-        cx.error(f"a block of {block.value}s cannot hold {storage.value}s", node.origin)
 
     declared = []
     for declarator in node.declarators:

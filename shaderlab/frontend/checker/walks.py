@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from shaderlab.frontend import syntax, tree
-from shaderlab.frontend.tree import Expression
+from shaderlab.frontend.tree import Expression, Statement
 
 
 def walk_syntax(root: syntax.Node) -> Iterator[syntax.Node]:
@@ -40,3 +40,33 @@ def walk(expression: Expression) -> Iterator[Expression]:
 
 def has_effects(expression: Expression) -> bool:
     return any(isinstance(x, tree.Assign | tree.Increment | tree.Call) for x in walk(expression))
+
+
+def statement_parts(statement: Statement) -> Iterator[Statement | Expression]:
+    match statement:
+        case tree.Block():
+            yield from statement.statements
+        case tree.Declare():
+            yield from (one.value for one in statement.declarators if one.value)
+        case tree.Evaluate(expression=value) | tree.Return(value=Expression() as value):
+            yield value
+        case tree.If():
+            yield from (part for arm in statement.arms for part in (arm.condition, arm.body))
+            yield from [statement.otherwise] if statement.otherwise else []
+        case tree.Loop():
+            yield from filter(None, (statement.start, statement.condition, statement.step))
+            yield statement.body
+        case tree.Switch():
+            yield statement.selector
+            yield from (inner for case in statement.cases for inner in case.statements)
+
+
+def walk_statements(statement: Statement) -> Iterator[Statement]:
+    yield statement
+    for part in statement_parts(statement):
+        yield from walk_statements(part) if isinstance(part, Statement) else ()
+
+
+def walk_expressions(statement: Statement) -> Iterator[Expression]:
+    for part in statement_parts(statement):
+        yield from walk_expressions(part) if isinstance(part, Statement) else walk(part)

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable
 
-from shaderlab.frontend import syntax
 from shaderlab.frontend.checker.context import AbandonedError, Context
-from shaderlab.frontend.checker.dialect import Advice
-from shaderlab.frontend.checker.scopes import Binding, Functions, NamedType
 from shaderlab.frontend.checker.shapes import FLOATS, INTEGERS, same_shape, scalar_in
 from shaderlab.frontend.checker.walks import walk
 from shaderlab.frontend.tree import Assign, Call, Expression, Literal, Name
-from shaderlab.source import Note, Origin, nearest
+from shaderlab.source import Note, Origin
 from shaderlab.types import BOOL, INT, UINT, VOID, Scalar, Type, Vector
 
 _LONGEST_QUOTE = 30
@@ -37,11 +34,6 @@ def quote(origin: Origin) -> str:
     text = origin.span.text
     fits = 0 < len(text) <= _LONGEST_QUOTE and "\n" not in text and not origin.macros
     return text if fits else "..."
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str | None:
-    close = nearest(word, known)
-    return f"did you mean `{close}`?" if close and close != word else None
 
 
 def conversion_hint(cx: Context, value: Expression, wanted: Type) -> str | None:
@@ -73,48 +65,6 @@ def conversion_hint(cx: Context, value: Expression, wanted: Type) -> str | None:
         )
         return f"add what is missing: `{name}({text}{filling})`"
     return None
-
-
-def unknown(cx: Context, name: syntax.Name, kind: str) -> AbandonedError:
-    """Reports a variable, function or type that is not declared, with the likeliest reason."""
-    text = name.text
-    message = f"there is no {kind} called `{text}`"
-    if cx.body and (gone := cx.body.expired.get(text)):
-        note = Note("this one lasts only until the end of its block or loop", gone.origin.span)
-        return cx.error(f"{message} here", name.origin, note, hint="declare it further out")
-    if later := _declared_later(cx, name):
-        also = ", or declare it first with a prototype" if kind == "function" else ""
-        note = Note("it is declared further down", later.origin.span)
-        hint = f"move it above its first use{also}"
-        return cx.error(f"`{text}` is used before it is declared", name.origin, note, hint=hint)
-    advice = cx.dialect.explain(text) or Advice(hint=did_you_mean(text, _known(cx, kind)))
-    return cx.error(advice.message or message, name.origin, hint=advice.hint)
-
-
-def _declared_later(cx: Context, use: syntax.Name) -> syntax.Name | None:
-    for node in cx.unit.declarations:
-        names = []
-        if isinstance(node, syntax.Function):
-            names = [node.name]
-        elif isinstance(node, syntax.Variables) and not node.origin.span.covers(use.origin.span):
-            names = [declarator.name for declarator in node.declarators]
-            if isinstance(node.type, syntax.StructType) and node.type.name:
-                names.append(node.type.name)
-        for name in names:
-            if name.text == use.text:
-                return name
-    return None
-
-
-def _known(cx: Context, kind: str) -> list[str]:
-    dialect = cx.dialect
-    symbols, predefined = {
-        "variable": ((Binding,), [*dialect.variables]),
-        "function": ((Functions, NamedType), [*dialect.functions, *dialect.types]),
-        "type": ((NamedType,), [*dialect.types]),
-    }[kind]
-    declared = [pair for scope in cx.scopes for pair in scope.symbols.items()]
-    return [*predefined, *(name for name, symbol in declared if isinstance(symbol, symbols))]
 
 
 def not_constant(

@@ -95,6 +95,15 @@ def formula(
     return gather(lambda: (Overload((type,) * count, expand) for type in types))
 
 
+def interpolated(*extra: Type) -> BuiltinFunction:
+    """An input has one value for the whole pixel here, wherever in it that is asked for."""
+
+    def same(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+        return build.copy(args[0], args[0].type, origin)
+
+    return gather(lambda: (Overload((type, *extra), same) for type in (FLOAT, *VECTORS)))
+
+
 _SCALAR_FORMS = {
     "mod": [[1]],
     "min": [[1]],

@@ -8,7 +8,7 @@ from shaderlab.frontend import syntax
 from shaderlab.frontend.checker import functions, wording
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.dialect import Advice, BuiltinFunction, Dialect, Feature, Site
-from shaderlab.frontend.checker.qualifiers import PRECISIONS, Qualifiers
+from shaderlab.frontend.checker.qualifiers import PRECISIONS, Qualifiers, refuse_packing
 from shaderlab.frontend.checker.shapes import INTEGERS, innermost, scalar_in
 from shaderlab.frontend.dialects import glsl_advice, glsl_textures
 from shaderlab.frontend.dialects import glsl_versions as since
@@ -69,7 +69,9 @@ def _type_since(type: Type) -> Since:
 
 def _features(version: Version) -> frozenset[Feature]:
     features = {feature for feature, start in since.FEATURES.items() if version.has(start)}
-    if not version.is_new_es:
+    if version == ES_100:
+        features |= since.ES_100_FEATURES
+    elif not version.is_es:
         features |= since.LOOSE_FEATURES
     elif version.number >= 320:
         features.add(Feature.DYNAMIC_SAMPLER_INDEX)
@@ -82,6 +84,8 @@ def _functions(version: Version) -> dict[str, BuiltinFunction]:
         known = without_integers(known)
     elif not version.has(since.INTEGER_MIX):
         known["mix"] = only(known["mix"], lambda types: scalar_of(types[0]) is FLOAT)
+    if version == ES_100:  # Without `EXT`, those that take a level are for vertex shaders.
+        return known | {k: v for k, v in glsl_textures.LEGACY.items() if not k.endswith("Lod")}
     return known if version.is_new_es else known | glsl_textures.LEGACY
 
 
@@ -132,6 +136,10 @@ class Glsl(Dialect):
         if start:
             hint = "write `texture2D`" if word == "texture" else self._upgrade(start)
             return Advice(f"{self.title} has no `{word}`", hint)
+        if self.version == ES_100 and word in glsl_textures.LEGACY:
+            return Advice(
+                f"{self.title} has no `{word}` in a fragment shader", f"write `{word}EXT`"
+            )
         if word in ("in", "out", "layout") and self.version == ES_100:
             upgrade = self._upgrade(since.FULL_INTEGERS)
             return Advice(hint=f"use `varying` and `gl_FragColor`, or {upgrade}")
@@ -159,8 +167,7 @@ class Glsl(Dialect):
                 cx.error(f"only an input or output can be `{word}`", qualifiers.words[word])
         elif self.version:
             _review_input(cx, variable, qualifiers, self.version)
-        if packing := qualifiers.layout.keys() & {"shared", "packed", "std140", "std430"}:
-            cx.error(f"`{min(packing)}` is a layout for a whole block", variable.origin)
+        refuse_packing(cx, qualifiers, variable.origin)
         if (
             self.version == ES_300
             and "location" in qualifiers.layout

@@ -31,6 +31,10 @@ _LEFT_OUT = {
     r"|texture(1D|2DRect)\w*": (OTHER_TEXTURES, "use a `sampler2D`"),
     r"noise[1-4]": ("noise functions, which drivers dropped", "write or paste one"),
     r"gl_SampleMask|gl_FragStencilRef\w*": ("multisampling or stencils", None),
+    r"gl_(SecondaryColor|Fog\w*|Light\w+|(Front|Back)(Material|Light\w+)|C(lip|ull)Distance)": (
+        "fixed-function state",
+        "declare a uniform or an input of your own",
+    ),
     r"subroutine": ("subroutines", "use a `switch`"),
     r"subgroup[A-Z]\w*|gl_Subgroup\w+|[iu]?subpass[A-Z]\w*|input_attachment_index": (
         "subgroups or subpasses",

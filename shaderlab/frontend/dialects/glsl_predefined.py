@@ -1,31 +1,15 @@
 """The types, functions and variables that GLSL has from the start, in any version."""
 
-from collections.abc import Sequence
-
-from shaderlab.frontend.checker import build
-from shaderlab.frontend.checker.context import Context
-from shaderlab.frontend.checker.dialect import BuiltinFunction, Overload
 from shaderlab.frontend.dialects import glsl_textures
-from shaderlab.frontend.dialects.builtins import GLSL_FAMILY, VECTORS, gather
+from shaderlab.frontend.dialects.builtins import GLSL_FAMILY, interpolated
 from shaderlab.frontend.dialects.library import from_library
 from shaderlab.frontend.dialects.textures import SAMPLERS
 from shaderlab.frontend.dialects.vocabulary import GLSL_TYPES
-from shaderlab.frontend.tree import Expression
 from shaderlab.ir.nodes import Builtin, Storage, Variable
 from shaderlab.ops import Constant
-from shaderlab.source import Origin
-from shaderlab.types import BOOL, FLOAT, INT, VEC2, VEC4, Array, Field, Struct, Type
+from shaderlab.types import BOOL, FLOAT, INT, VEC2, VEC4, Array, Field, Struct
 
 TYPES = GLSL_TYPES | {str(sampler): sampler for sampler in SAMPLERS}
-
-
-def _interpolated(*extra: Type) -> BuiltinFunction:
-    """An input has one value for the whole pixel here, wherever in it that is asked for."""
-
-    def same(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
-        return build.copy(args[0], args[0].type, origin)
-
-    return gather(lambda: (Overload((type, *extra), same) for type in (FLOAT, *VECTORS)))
 
 
 _FROM_LIBRARY = ("modf", "frexp", "uaddCarry", "usubBorrow", "umulExtended", "imulExtended")
@@ -36,9 +20,9 @@ FUNCTIONS = {
     **glsl_textures.MODERN,
     **{name: from_library(name) for name in _FROM_LIBRARY},
     **{name + grain: GLSL_FAMILY[name] for name in _DERIVATIVES for grain in ("Fine", "Coarse")},
-    "interpolateAtCentroid": _interpolated(),
-    "interpolateAtSample": _interpolated(INT),
-    "interpolateAtOffset": _interpolated(VEC2),
+    "interpolateAtCentroid": interpolated(),
+    "interpolateAtSample": interpolated(INT),
+    "interpolateAtOffset": interpolated(VEC2),
 }
 
 _DRAW_BUFFERS = 4

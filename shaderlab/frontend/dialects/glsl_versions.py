@@ -47,6 +47,7 @@ INTEGER_MIX = Since(450, 310)
 FEATURES = {
     Feature.ANY_QUALIFIER_ORDER: Since(420, 310),
     Feature.ARRAYS_OF_ARRAYS: Since(430, 310),
+    Feature.ARRAY_CHOICES: ALWAYS,
     Feature.ARRAY_VALUES: Since(120, 300),
     Feature.BARE_DECLARATIONS: ALWAYS,
     Feature.COMPUTED_CONSTS: Since(420, NEVER),
@@ -59,6 +60,8 @@ FEATURES = {
     Feature.INITIALIZER_LISTS: Since(420, NEVER),
     Feature.INTEGER_OPERATORS: FULL_INTEGERS,
     Feature.INTERFACE_BLOCKS: Since(140, 300),
+    Feature.LOOSE_SHIFTS: ALWAYS,
+    Feature.REPEATED_PROTOTYPES: Since(110, 300),
     Feature.SCALAR_SWIZZLES: Since(420, NEVER),
     Feature.SPARE_COMPONENTS: ALWAYS,
     Feature.SWITCH: FULL_INTEGERS,
@@ -69,20 +72,25 @@ FEATURES = {
     Feature.WRAPPING_CONSTANTS: ALWAYS,
 }
 
-LOOSE_FEATURES = frozenset(
+ES_100_FEATURES = frozenset(
     {
-        Feature.BODY_HIDES_COUNTER,
         Feature.BODY_HIDES_PARAMETERS,
         Feature.BUILTIN_OVERLOADS,
-        Feature.BUILTIN_REDEFINITIONS,
         Feature.COMPUTED_GLOBALS,
         Feature.DYNAMIC_SAMPLER_INDEX,
-        Feature.LOCAL_PROTOTYPES,
-        Feature.LOOSE_PROTOTYPES,
         Feature.NESTED_STRUCTS,
     }
 )
-"""What GLSL ES 3.00 took away. Desktop drivers go on allowing most of it."""
+"""What GLSL ES 3.00 took away."""
+
+LOOSE_FEATURES = ES_100_FEATURES | {
+    Feature.BLOCK_NAMES_APART,
+    Feature.BODY_HIDES_COUNTER,
+    Feature.BUILTIN_REDEFINITIONS,
+    Feature.LOCAL_PROTOTYPES,
+    Feature.LOOSE_PROTOTYPES,
+}
+"""What desktop drivers allow in any version."""
 
 GLSL_FEATURES = LOOSE_FEATURES | frozenset(FEATURES)
 
@@ -137,6 +145,8 @@ def reserved_words(version: Version) -> frozenset[str]:
     words = [
         word for since, text in _RESERVED.items() if version.has(since) for word in text.split()
     ]
+    if version == ES_100:
+        words.append("packed")
     if version.has(FULL_INTEGERS):
         words += [prefix + name for prefix in ("", "i", "u") for name in _UNREAD_TEXTURES]
     return frozenset(words)

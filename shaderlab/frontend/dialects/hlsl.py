@@ -120,7 +120,7 @@ _LEFT_OUT = {
     r"(Wave|Quad)[A-Z]\w+": "wave intrinsics",
     r"groupshared|\w+MemoryBarrier\w*": "compute shaders",
     r"(Point|Line|Triangle)Stream|(In|Out)putPatch": "geometry or tessellation shaders",
-    r"template|namespace|class|enum|interface": "templates, namespaces, classes or enums",
+    r"template|class|enum|interface|using": "templates, classes, enums or `using`",
 }
 
 
@@ -128,6 +128,7 @@ class Hlsl(Dialect):
     title = "HLSL"
     conventions = Conventions("hlsl", 500, y_down=True, matrices_transposed=True)
     features = frozenset(Feature) - {
+        Feature.FIRST_OVERLOAD_WINS,
         Feature.SIMPLIFIED_PLACES,
         Feature.IMPLICIT_LENGTHS,
         Feature.SPARE_COMPONENTS,
@@ -159,7 +160,12 @@ class Hlsl(Dialect):
             return Advice(hint=f"that is GLSL; in HLSL, use {_FROM_GLSL[word]}")
         if re.fullmatch(r"fixed[\dx]*", word):
             return Advice(hint=f"that is Cg; in HLSL, use `{word.replace('fixed', 'half')}`")
+        if word in ("iTime", "iResolution", "iMouse", "_Time"):
+            return Advice(hint="declare it outside any function, which makes it a uniform")
         return habit_from_elsewhere(word, "static const")
+
+    def call_hint(self, function: str, count: int) -> str | None:
+        return "write `atan2(y, x)`" if (function, count) == ("atan", 2) else None
 
     def template(
         self, cx: Context, name: syntax.Name, arguments: Sequence[Type | Expression]

@@ -11,11 +11,25 @@ from shaderlab.frontend.checker.scopes import Declared, Functions
 from shaderlab.frontend.checker.shapes import scalar_in
 from shaderlab.frontend.tree import Expression, Literal, Name, Signature
 from shaderlab.ir.nodes import Builtin, Storage, Variable
-from shaderlab.source import NOWHERE, Note, Origin
-from shaderlab.types import BOOL, FLOAT, HALF, VEC4, VOID, Array, Scalar, Struct, Type, Vector
+from shaderlab.source import NOWHERE, Note, Origin, did_you_mean
+from shaderlab.types import (
+    BOOL,
+    FLOAT,
+    HALF,
+    INT,
+    UINT,
+    VEC4,
+    VOID,
+    Array,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+)
 
 _TARGET = re.compile(r"(?:SV_TARGET|COLOR)([0-7]?)")
 _DEPTHS = ("SV_DEPTH", "SV_DEPTHGREATEREQUAL", "SV_DEPTHLESSEQUAL", "DEPTH", "DEPTH0")
+_UNSHOWN = ("SV_COVERAGE", "SV_STENCILREF")
 _POSITIONS = {"SV_POSITION", "POSITION", "POSITION0"}
 _BUILTIN_INPUTS: dict[str, tuple[Builtin | None, Type]] = {
     **dict.fromkeys(("SV_POSITION", "SV_POSITION0", "VPOS"), (Builtin.FRAG_COORD, VEC4)),
@@ -84,11 +98,23 @@ def _result(function: Declared) -> _Port:
 
 
 def _fields(cx: Context, port: _Port) -> list[_Port]:
-    """Those of a struct, and otherwise none."""
+    """Those of a struct, and otherwise none. A semantic on the whole is shared out among them."""
     if not isinstance(port.type, Struct):
         return []
     pairs = zip(port.type.fields, cx.definitions.get(port.type, ()), strict=False)
-    return [_Port(field.name, field.type, node.semantic, node.name.origin) for field, node in pairs]
+    return [
+        _Port(field.name, field.type, _nth(port.semantic, n) or node.semantic, node.name.origin)
+        for n, (field, node) in enumerate(pairs)
+    ]
+
+
+def _nth(semantic: syntax.Name | None, steps: int) -> syntax.Name | None:
+    """Two steps on from `TEXCOORD1` is `TEXCOORD3`."""
+    if semantic is None:
+        return None
+    stem = semantic.text.rstrip("0123456789")
+    first = int(semantic.text[len(stem) :][:9] or 0)
+    return syntax.Name(semantic.origin, f"{stem}{first + steps}")
 
 
 def _roles(cx: Context, port: _Port) -> Iterator[str]:
@@ -158,7 +184,7 @@ def _read(cx: Context, port: _Port) -> Expression:
         return build.literal(port.type, _CONSTANT_INPUTS[port.role], NOWHERE)
     builtin, type = _BUILTIN_INPUTS.get(port.role, (None, port.type))
     if builtin is None and port.role.startswith("SV_") and "DISTANCE" not in port.role:
-        guess = wording.did_you_mean(port.semantic.text, ["SV_Position", "SV_IsFrontFace"])
+        guess = did_you_mean(port.semantic.text, ["SV_Position", "SV_IsFrontFace"])
         message = f"`{port.semantic.text}` is not an input of a pixel shader"
         raise cx.error(message, port.semantic.origin, hint=guess)
     value = _declare(cx, port._replace(type=type), Storage.INPUT, builtin)
@@ -181,6 +207,8 @@ def _write(cx: Context, port: _Port, value: Expression) -> list[Expression]:
         output = _declare(cx, port, Storage.OUTPUT, location=int(target[1] or 0))
     elif port.role in _DEPTHS and port.type in (FLOAT, HALF):
         output = _declare(cx, port, Storage.OUTPUT, Builtin.FRAG_DEPTH)
+    elif port.role in _UNSHOWN and port.type in (INT, UINT):
+        return [value]
     elif port.role in _POSITIONS:
         message = f"with `{port.semantic.text}` as an output, this is a vertex shader"
         raise cx.error(message, port.semantic.origin, hint="shaderlab runs pixel shaders only")

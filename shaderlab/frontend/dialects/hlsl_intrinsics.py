@@ -17,6 +17,7 @@ from shaderlab.frontend.dialects.builtins import (
     formula,
     from_op,
     gather,
+    interpolated,
     on_matrices,
     only,
 )
@@ -34,6 +35,7 @@ from shaderlab.types import (
     Scalar,
     Type,
     Vector,
+    member_count,
     scalar_of,
 )
 
@@ -105,8 +107,37 @@ def _each_component(name: str, scalar: Scalar) -> BuiltinFunction:
 
 
 def _integer_dot(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
-    products = build.members(cx, build.apply("mul", origin, *args))
-    return reduce(lambda total, term: build.apply("add", origin, total, term), products)
+    return _sum(build.members(cx, build.apply("mul", origin, *args)), origin)
+
+
+def _sum(terms: Iterable[Expression], origin: Origin) -> Expression:
+    return reduce(lambda total, term: build.apply("add", origin, total, term), terms)
+
+
+def _integer_product(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+    """The ops of linear algebra take only floats, so this is written out row by row."""
+    uses = [build.reuse(cx, arg) for arg in args]
+    (_, left), (_, right) = uses
+
+    def times_right(row: Expression) -> Expression:
+        if isinstance(right.type, Vector):
+            return _integer_dot(cx, [row, right], origin)
+        pairs = zip(_lines(row, origin), _lines(right, origin), strict=True)
+        return _sum((build.apply("mul", origin, line, weight) for weight, line in pairs), origin)
+
+    if isinstance(left.type, Vector):
+        result = times_right(left)
+    else:
+        rows = [times_right(row) for row in _lines(left, origin)]
+        scalar, width = scalar_of(left.type), rows[0].type.slots
+        type = Matrix(len(rows), width, scalar) if width > 1 else Vector(scalar, len(rows))
+        result = build.construct(type, rows, origin)
+    return build.comma([*(first for first, again in uses if first is not again), result], origin)
+
+
+def _lines(value: Expression, origin: Origin) -> list[Expression]:
+    """The components of a vector or the rows of a matrix, which has no side effects."""
+    return [build.member(value, n, origin) for n in range(member_count(value.type))]
 
 
 def _dots() -> Iterable[Overload]:
@@ -125,6 +156,8 @@ def _products() -> Iterable[Overload]:
 
     for name in ("matrixTimesVector", "vectorTimesMatrix", "matrixTimesMatrix"):
         yield from (turned(name, types) for types in OPS[name].overloads)
+        for types, scalar in product(OPS[name].overloads, INTEGERS):
+            yield Overload(tuple(with_scalar(t, scalar) for t in types[::-1]), _integer_product)
     yield from _dots()
     for scalar, shape in product(_NUMBERS, _SHAPES):
         yield turned("mul", (with_scalar(shape, scalar), scalar))
@@ -166,9 +199,16 @@ INTRINSICS: dict[str, BuiltinFunction] = {
         for name, op in OPS.items()
         if op.builtin and name not in _GLSL_ONLY
     },
-    **{name: from_library(name) for name in ("modf", "frexp", "sincos", "lit", "dst")},
+    **{
+        name: from_library(name)
+        for name in ("modf", "frexp", "sincos", "lit", "dst", "D3DCOLORtoUBYTE4")
+    },
     **{f"dd{axis}_{grain}": _op(f"dFd{axis}") for axis in "xy" for grain in ("coarse", "fine")},
     **{name: _of_one([BOOL], _SHAPES, partial(_reduce, name)) for name in ("any", "all")},
+    "EvaluateAttributeAtCentroid": interpolated(),
+    "EvaluateAttributeAtSample": interpolated(UINT),
+    "EvaluateAttributeSnapped": interpolated(Vector(INT, 2)),
+    "NonUniformResourceIndex": _same(*INTEGERS),
     "abs": either(_op("abs"), _same(UINT)),
     "and": _formula([BOOL], lambda op, a, b: op("and", a, b)),
     "asfloat": either(_op("intBitsToFloat"), _op("uintBitsToFloat"), _same(FLOAT)),

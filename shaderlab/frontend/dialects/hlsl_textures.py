@@ -12,7 +12,7 @@ from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.dialect import BuiltinFunction, Overload
 from shaderlab.frontend.checker.shapes import full_precision
 from shaderlab.frontend.dialects import textures
-from shaderlab.frontend.dialects.builtins import either, gather
+from shaderlab.frontend.dialects.builtins import either, formula, gather
 from shaderlab.frontend.tree import Expression
 from shaderlab.ir.nodes import Storage
 from shaderlab.ops import Access, Lookup
@@ -97,6 +97,9 @@ class _Texture:
             "CalculateLevelOfDetail": partial(self._levels, True),
             "CalculateLevelOfDetailUnclamped": partial(self._levels, False),
         }
+        for name in listers:
+            if name.startswith(("Sample", "Gather", "Load")):
+                listers[name] = partial(_with_status, listers[name])
         functions = {name: gather(lister) for name, lister in listers.items()}
         return {name: function for name, function in functions.items() if function()}
 
@@ -116,8 +119,24 @@ class _Texture:
         ) -> Expression:
             return self._read(cx, lookup, [args[0], *args[2:]], origin)
 
-        for lookup in self._lookups(access):
+        for lookup in (lookups := list(self._lookups(access))):
             yield Overload((self.type, _STATE, *lookup.operands), partial(read, lookup))
+        if (
+            access in (Access.SAMPLE, Access.BIAS)
+            and self.sampler.dimension in textures.LEVEL_COORDINATES
+        ):
+            types = (self.type, _STATE, *lookups[-1].operands, FLOAT)
+            yield Overload(types, self._clamped)
+
+    def _clamped(self, cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+        """The last argument is the most detailed mipmap level that may be read."""
+        texture, _, at, *bias, offset, finest = args
+        first, again = build.reuse(cx, at)
+        plane = textures.leading(again, textures.LEVEL_COORDINATES[self.sampler.dimension].slots)
+        level = textures.level_of_detail(cx, texture, self.sampler, plane)
+        level = build.apply("add", origin, level, *bias) if bias else level
+        operands = [texture, first, build.apply("max", origin, level, finest), offset]
+        return self._read(cx, Lookup(self.sampler, Access.LOD, offset=True), operands, origin)
 
     def _gathers(self, channel: int) -> Iterable[Overload]:
         def read(
@@ -182,6 +201,21 @@ class _Texture:
         return [Overload((self.type, _STATE, at), read)] if at else []
 
 
+def _with_status(lister: Callable[[], Iterable[Overload]]) -> Iterable[Overload]:
+    """The longest form may also ask whether the texels were in memory, which they always are."""
+    overloads = list(lister())
+
+    def read(cx: Context, args: Sequence[Expression], origin: Origin) -> Expression:
+        *operands, status = args
+        store = build.assign(status, build.literal(status.type, 1, origin), origin)
+        return build.comma([store, overloads[-1].build(cx, operands, origin)], origin)
+
+    yield from overloads
+    for longest in overloads[-1:]:
+        storages = (Storage.IN,) * len(longest.types) + (Storage.OUT,)
+        yield Overload((*longest.types, UINT), read, storages)
+
+
 def _old_function(dimension: Dimension, access: Access, packed: str = "") -> BuiltinFunction:
     """`packed` says that the coordinate is a `float4`, which ends in a `level` or `divisor`."""
     lookup = Lookup(Sampler(dimension), access)
@@ -209,4 +243,7 @@ def _old_functions() -> Iterable[tuple[str, BuiltinFunction]]:
         yield f"tex{kind}proj", form(Access.SAMPLE, "divisor")
 
 
-FUNCTIONS = dict(_old_functions())
+FUNCTIONS = {
+    **dict(_old_functions()),
+    "CheckAccessFullyMapped": formula([UINT], lambda op, status: op("toBool", status), [UINT]),
+}

@@ -72,6 +72,10 @@ vec4 dst(vec4 a, vec4 b) {
     return vec4(1.0, a.y * b.y, a.z, b.w);
 }
 
+ivec4 D3DCOLORtoUBYTE4(vec4 color) {
+    return ivec4(color.bgra * 255.001953);
+}
+
 uint f32tof16(float x) {
     return packHalf2x16(vec2(x, 0.0));
 }

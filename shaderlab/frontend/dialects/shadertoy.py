@@ -59,6 +59,8 @@ class Shadertoy(Glsl):
     def explain(self, word: str) -> Advice | None:
         if word in _OTHER_NAMES:
             return Advice(hint=f"on Shadertoy, that is `{_OTHER_NAMES[word]}`")
+        if word in ("fragCoord", "fragColor"):
+            return Advice(hint="it is a parameter of `mainImage`: pass it on to other functions")
         return super().explain(word)
 
     def _upgrade(self, start: Since) -> str | None:

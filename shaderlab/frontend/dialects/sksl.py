@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from shaderlab.frontend import syntax
-from shaderlab.frontend.checker import build, call_graph, functions, wording
+from shaderlab.frontend.checker import build, call_graph, functions
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.dialect import (
     Advice,
@@ -20,8 +20,8 @@ from shaderlab.frontend.checker.dialect import (
 )
 from shaderlab.frontend.checker.qualifiers import PRECISIONS, Qualifiers
 from shaderlab.frontend.checker.scopes import Declared
-from shaderlab.frontend.checker.shapes import FLOATS, full_precision, innermost, scalar_in
-from shaderlab.frontend.dialects import sksl_rules, sksl_syntax
+from shaderlab.frontend.checker.shapes import full_precision, scalar_in
+from shaderlab.frontend.dialects import sksl_loops, sksl_rules, sksl_syntax
 from shaderlab.frontend.dialects.sksl_functions import HALF4, LEVELS, Level, evaluator, functions_at
 from shaderlab.frontend.dialects.vocabulary import (
     COUNTED_TYPES,
@@ -45,9 +45,7 @@ from shaderlab.types import (
     Dimension,
     Matrix,
     Sampler,
-    Struct,
     Type,
-    Vector,
 )
 
 _CHILDREN = [
@@ -64,6 +62,8 @@ _FEATURES = {
         Feature.BUILTIN_OVERLOADS,
         Feature.DEFAULT_PRECISION,
         Feature.EMPTY_LAST_CASE,
+        Feature.FIRST_OVERLOAD_WINS,
+        Feature.REPEATED_PROTOTYPES,
         Feature.SIMPLIFIED_PLACES,
         Feature.SCALAR_SWIZZLES,
         Feature.SWITCH,
@@ -76,7 +76,7 @@ _FEATURES = {
         Feature.INTEGER_OPERATORS,
         Feature.WHILE_LOOPS,
     },
-    Level.FRAGMENT: {Feature.DISCARD, Feature.INTERFACE_BLOCKS},
+    Level.FRAGMENT: {Feature.BLOCK_NAMES_APART, Feature.DISCARD, Feature.INTERFACE_BLOCKS},
 }
 
 _FRAG_COORD = Variable("sk_FragCoord", VEC4, Storage.INPUT, builtin=Builtin.FRAG_COORD)
@@ -101,7 +101,9 @@ _RESERVED = """attribute varying precision invariant asm class union enum typede
     input output hvec2 hvec3 hvec4 dvec2 dvec3 dvec4 fvec2 fvec3 fvec4 sampler1D sampler3D
     samplerCube sampler1DShadow sampler2DShadow sampler3DRect sampler2DRectShadow sizeof cast
     namespace using highp mediump lowp flat noperspective inline noinline layout readonly writeonly
-    buffer sampler texture2D"""
+    buffer sampler texture2D workgroup pixel_local atomicUint subpassInput subpassInputMS
+    samplerExternalOES sampler2DRect sampler2DArray isampler2D usampler2D image2D image3D dmat2
+    dmat3 dmat4"""
 
 _UPGRADE = "start with `#version 300`, though Skia then draws it only on a GPU"
 _SIGNATURES = (
@@ -181,20 +183,13 @@ class Sksl(Dialect):
         return {"eval": evaluator(receiver)} if is_child else {}
 
     def revise_loop(self, loop: Loop) -> Loop:
-        return sksl_rules.without_overshoot(loop)
+        return sksl_loops.without_overshoot(loop)
 
     def review_unit(self, cx: Context) -> None:
         sksl_syntax.review(cx, is_effect=self.level < Level.FRAGMENT)
 
     def review_global(self, cx: Context, variable: Variable, qualifiers: Qualifiers) -> None:
-        element, is_uniform = innermost(variable.type), variable.storage is Storage.UNIFORM
-        holds_color = isinstance(element, Vector) and element.size > 2 and element.scalar in FLOATS
-        if variable.is_color and not (is_uniform and holds_color):
-            cx.error("`layout(color)` is only for a uniform of 3 or 4 floats", variable.origin)
-        is_portable = scalar_in(element) not in (BOOL, UINT) and not isinstance(element, Struct)
-        if is_uniform and not is_portable and self.level < Level.FRAGMENT:
-            message = f"a uniform of a runtime effect cannot be {wording.a(cx, variable.type)}"
-            cx.error(message, variable.origin, hint="use floats or ints, in vectors or arrays")
+        sksl_rules.check_global(cx, variable, qualifiers, is_effect=self.level < Level.FRAGMENT)
         if variable.name in functions_at(Level.ES3):
             message = f"in SkSL, a global cannot have the name of the built-in `{variable.name}`"
             cx.error(message, variable.origin, hint="choose another name")
@@ -205,13 +200,17 @@ class Sksl(Dialect):
             message = f"Skia keeps the name `{name}` for a built-in function of `#version 300`"
             cx.error(message, function.origin, hint="give yours another name")
         sksl_rules.check_returns(cx, function)
+        sksl_rules.check_switches(cx, function)
         sksl_rules.check_types(cx, function)
         sksl_rules.check_variables(cx, function)
         if self.level is Level.ES2:
-            sksl_rules.check_unrollable(cx, function, _UPGRADE)
+            sksl_loops.check_unrollable(cx, function, _UPGRADE)
 
     def entry_point(self, cx: Context) -> Signature:
-        call_graph.check_defined(cx, cx.functions)  # Skia minds even in code that never runs.
+        if not cx.diagnostics:  # Skia minds a missing body even in code that never runs.
+            call_graph.check_defined(cx, cx.functions)
+        if self.level < Level.FRAGMENT:
+            sksl_rules.check_globals(cx)
         name = cx.entry or "main"
         found = functions.find(cx, name)
         if not found:

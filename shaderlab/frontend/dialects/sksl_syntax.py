@@ -1,16 +1,20 @@
 """Things that GLSL has and Skia refuses, which can be told from the text alone."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from shaderlab.frontend import syntax
 from shaderlab.frontend.checker.context import Context
 from shaderlab.frontend.checker.qualifiers import PRECISIONS
 from shaderlab.frontend.checker.walks import walk_syntax
+from shaderlab.frontend.dialects import sksl_depth
 from shaderlab.frontend.dialects.sksl_functions import Level, functions_at
 from shaderlab.frontend.dialects.vocabulary import COUNTED_TYPES
 from shaderlab.source import Origin
 
 _CHILDREN = ("shader", "colorFilter", "blender")
+_SHORT = re.compile(r"u?short[234]?")
+_HAS_PRECISION = re.compile("|".join([r"half[234x]*", _SHORT.pattern, *_CHILDREN]))
 _LARGEST_FLOAT = 3.4028235e38
 
 Fault = tuple[str, Origin, str | None]
@@ -24,6 +28,9 @@ def review(cx: Context, is_effect: bool) -> None:
         faults = [fault for node in walk_syntax(declaration) for fault in _faults(node)]
         if isinstance(declaration, syntax.Empty):
             faults.append(("a `;` on its own outside a function", declaration.origin, "remove it"))
+        if is_effect and (deep := sksl_depth.too_deep(declaration)):
+            what = f"more than {sksl_depth.DEEPEST} levels of brackets, blocks and operators"
+            faults.append((what, deep.origin, "keep a part of it in a variable or a function"))
         for what, origin, hint in faults:
             cx.error(f"SkSL does not allow {what}", origin, hint=hint)
 
@@ -47,21 +54,55 @@ def _faults(node: syntax.Node) -> Iterator[Fault]:
         case syntax.Block():
             yield from _block_faults(node)
         case syntax.StructType():
-            if node.name is None:
-                yield "a struct with no name", node.origin, None
-            elif node.name.text in functions_at(Level.ES3):
-                yield "a struct with the name of a built-in function", node.name.origin, None
-            for member in node.members:
-                if _type_name(member.type) in _CHILDREN:
-                    yield (
-                        "a child effect in a struct",
-                        member.origin,
-                        "make it a uniform of its own",
-                    )
-        case syntax.Function(result=syntax.TypeName(dimensions=[_, *_])):
-            yield "a function to return an array", node.result.origin, "use an `out` parameter"
+            yield from _struct_faults(node)
+        case syntax.Function():
+            yield from _function_faults(node)
         case syntax.Variables() | syntax.Parameter():
             yield from _declaration_faults(node)
+        case syntax.Arm() | syntax.While() | syntax.For():
+            if isinstance(node.condition, syntax.Variables):
+                yield "a declaration as a condition", node.condition.origin, "declare it beforehand"
+        case syntax.TypeName() | syntax.Declarator() if None in node.dimensions:
+            yield "an array with no length", node.origin, "put the number in the brackets"
+        case syntax.Qualifier():
+            yield from _layout_faults(node)
+
+
+def _struct_faults(node: syntax.StructType) -> Iterator[Fault]:
+    if node.name is None:
+        yield "a struct with no name", node.origin, None
+    elif node.name.text in functions_at(Level.ES3):
+        yield "a struct with the name of a built-in function", node.name.origin, None
+    for member in node.members:
+        if _type_name(member.type) in _CHILDREN:
+            yield "a child effect in a struct", member.origin, "make it a uniform of its own"
+
+
+def _function_faults(node: syntax.Function) -> Iterator[Fault]:
+    if node.result.dimensions:
+        yield "a function to return an array", node.result.origin, "use an `out` parameter"
+    if {"inline", "noinline"} <= {qualifier.word for qualifier in node.qualifiers}:
+        yield "both `inline` and `noinline`", node.name.origin, None
+    yield from _qualifier_faults(node.qualifiers, _type_name(node.result))
+
+
+def _layout_faults(node: syntax.Qualifier) -> Iterator[Fault]:
+    names = [item.name for item in node.items]
+    for n, item in enumerate(node.items):
+        if item.name in names[:n]:
+            yield f"`{item.name}` twice", item.origin, None
+        elif item.name.lower() == "color" and (item.value or item.name != "color"):
+            yield "this form of `color`", item.origin, "write `layout(color)`"
+
+
+def _qualifier_faults(qualifiers: Sequence[syntax.Qualifier], type: str) -> Iterator[Fault]:
+    for n, qualifier in enumerate(qualifiers):
+        if qualifier.word in PRECISIONS and _HAS_PRECISION.fullmatch(type):
+            yield f"a precision on `{type}`", qualifier.origin, "remove it"
+        if qualifier.word == "layout" and n:
+            yield "`layout` after another qualifier", qualifier.origin, "put one `layout` first"
+        if qualifier.word == "uniform" and _SHORT.fullmatch(type):
+            yield f"a uniform `{type}`", qualifier.origin, "use `int`"
 
 
 def _expression_faults(node: syntax.Expression) -> Iterator[Fault]:
@@ -89,9 +130,7 @@ def _block_faults(node: syntax.Block) -> Iterator[Fault]:
 
 def _declaration_faults(node: syntax.Variables | syntax.Parameter) -> Iterator[Fault]:
     name = _type_name(node.type)
-    for qualifier in node.qualifiers:
-        if qualifier.word in PRECISIONS and name.startswith(("half", "short", "ushort")):
-            yield f"a precision on `{name}`", qualifier.origin, "remove it"
+    yield from _qualifier_faults(node.qualifiers, name)
     if name not in _CHILDREN:
         return
     if isinstance(node, syntax.Parameter):

@@ -92,6 +92,11 @@ _NOT_BUILT_IN = {
     "noise": "write or paste a noise function, or read a noise texture",
     "print": "a shader cannot print: show the value as a colour, or trace it in the debugger",
     "fabs": "write `abs`",
+    **{f"{name}f": f"write `{name}`" for name in ("sin", "cos", "tan", "sqrt", "pow", "floor")},
+    **dict.fromkeys(("let", "var", "auto"), "a declaration starts with the type: `float x = 1.0;`"),
+    **dict.fromkeys(
+        ("Math", "math", "Mathf", "np"), "built-in functions go by their own names: `sin(x)`"
+    ),
 }
 _NOT_BUILT_IN |= {
     alias: _NOT_BUILT_IN[word]

@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from shaderlab.frontend import tree
+from shaderlab.frontend.checker.shapes import with_scalar
 from shaderlab.frontend.lowering.branches import Branch, Values, branch
 from shaderlab.frontend.lowering.composites import FALSE, TRUE, CompositeBuilder
 from shaderlab.frontend.lowering.types import Translation, is_relaxed
 from shaderlab.ir import nodes as ir
 from shaderlab.ir.nodes import Storage, Temp, Value, Variable
 from shaderlab.ops import OPS, Constant, Reach
-from shaderlab.types import BOOL, VOID, Matrix, Sampler, Scalar, Type, Vector, scalar_of, vector
+from shaderlab.types import BOOL, VOID, Sampler, Scalar, Type, Vector, scalar_of
 
 _NO_VALUE = Constant.zero(VOID)
 _MOST_SPECULATED_OPS = 4
@@ -172,7 +173,7 @@ class Expressions:
         place, value = self._place(assign.target), self.value(assign.value)
         if assign.op:
             old = self._read(place, assign.target)
-            working = self.translate.type(_with_scalar(assign.type, scalar_of(assign.value.type)))
+            working = self.translate.type(with_scalar(assign.type, scalar_of(assign.value.type)))
             if assign.op.name in ("shl", "shr") and (old.type, working) in assign.op.overloads:
                 working = old.type
             builder = self._at(assign)
@@ -225,12 +226,6 @@ def _root_and_path(expression: tree.Expression) -> tuple[tree.Expression, list[t
         path.append(expression.index)
         expression = expression.base
     return expression, path[::-1]
-
-
-def _with_scalar(type: Type, scalar: Scalar) -> Type:
-    if isinstance(type, Matrix):
-        return Matrix(type.columns, type.rows, scalar)
-    return vector(scalar, type.slots)
 
 
 def _can_speculate(expressions: Sequence[tree.Expression]) -> bool:

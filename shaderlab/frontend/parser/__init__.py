@@ -1,41 +1,46 @@
 """From the preprocessor's tokens to the syntax tree, by the one grammar in grammar.lark.
 
 A first run builds the tree. Only if that fails does a second, slower one look for all the mistakes.
+A third then builds a tree of what is left, in which the checker may find more.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 from shaderlab.frontend import syntax
 from shaderlab.frontend.lexer import Token, lex
 from shaderlab.frontend.parser import tables
+from shaderlab.frontend.parser.hlsl_terminals import HlslRefiner
+from shaderlab.frontend.parser.mending import mend
 from shaderlab.frontend.parser.recovery import find_mistakes
-from shaderlab.frontend.parser.terminals import CLASSES, CLOSERS, Terminal, classify
+from shaderlab.frontend.parser.tables import Stuck
+from shaderlab.frontend.parser.terminals import CLASSES, CLOSERS, Refiner, Terminal, classify
 from shaderlab.source import NOWHERE, CompileError, Diagnostic, Origin, SourceFile, limits
 
-_DECLARATIONS = (
-    syntax.Variables
-    | syntax.Function
-    | syntax.InterfaceBlock
-    | syntax.Precision
-    | syntax.Requalify
-    | syntax.Typedef
-    | syntax.Empty
-)
+_LONGEST_MENDED = 30_000
+"""In tokens. A longer shader gets its syntax errors alone, which is quicker."""
 _NODES_PER_BRACKET = 6
 """As in `f(a || b + `, one pair of brackets can hold several levels of the tree."""
 
 
-def parse(tokens: Sequence[Token], language: str) -> tuple[syntax.Statement, ...]:
-    """The declarations of a whole shader."""
-    declarations: tuple[syntax.Statement, ...] = _parse(tokens, language, "unit")
-    _check_depth(declarations)
-    for statement in declarations:
-        if not isinstance(statement, _DECLARATIONS):
-            hint = "only declarations can stand here; does a `}` end the function too early?"
-            message = "this statement is outside any function"
-            raise CompileError(Diagnostic(message, statement.origin, hint=hint))
-    return declarations
+class Parsed(NamedTuple):
+    declarations: tuple[syntax.Statement, ...]
+    mistakes: Sequence[Diagnostic]
+
+
+def parse(tokens: Sequence[Token], language: str) -> Parsed:
+    """A whole shader. Raises `CompileError` if its mistakes leave no tree worth checking."""
+    terminals = _terminals(tokens, language)
+    tree, mistakes = tables.build(terminals, "unit"), []
+    if isinstance(stuck := tree, Stuck):
+        findings = find_mistakes(terminals, "unit", stuck.at)
+        mistakes = findings.mistakes
+        if mistakes and findings.are_local and len(terminals) <= _LONGEST_MENDED:
+            tree = tables.build(mend(terminals, findings), "unit")
+        if isinstance(tree, Stuck):
+            raise CompileError(*(mistakes or stuck.refusals))
+    _check_depth(tree)
+    return Parsed(tree, mistakes)
 
 
 def parse_text(text: str, language: str) -> syntax.Unit:
@@ -43,7 +48,7 @@ def parse_text(text: str, language: str) -> syntax.Unit:
     tokens = [
         token._replace(origin=NOWHERE) for line in lex(SourceFile("", text)) for token in line
     ]
-    return syntax.Unit(NOWHERE, parse(tokens, language))
+    return syntax.Unit(NOWHERE, parse(tokens, language).declarations)
 
 
 def is_keyword(word: str) -> bool:
@@ -51,21 +56,21 @@ def is_keyword(word: str) -> bool:
 
 
 def parse_expression(tokens: Sequence[Token]) -> syntax.Expression:
-    expression: syntax.Expression = _parse(tokens, "glsl", "expression")
+    terminals = _terminals(tokens, "glsl")
+    expression: syntax.Expression | Stuck = tables.build(terminals, "expression")
+    if isinstance(expression, Stuck):
+        raise CompileError(
+            *(find_mistakes(terminals, "expression").mistakes or expression.refusals)
+        )
     _check_depth([expression])
     return expression
 
 
-def _parse(tokens: Sequence[Token], language: str, rule: str) -> Any:
-    terminals = classify(tokens, language, tables.literals())
+def _terminals(tokens: Sequence[Token], language: str) -> list[Terminal]:
+    refiner = HlslRefiner if language == "hlsl" else Refiner
+    terminals = refiner(classify(tokens, language, tables.literals())).refine()
     _check_brackets(terminals)
-    try:
-        tree = tables.build(terminals, rule)
-    except CompileError as error:
-        raise CompileError(*(find_mistakes(terminals, rule) or error.diagnostics)) from None
-    if tree is None:
-        raise CompileError(*find_mistakes(terminals, rule))
-    return tree
+    return terminals
 
 
 def _check_brackets(terminals: Sequence[Terminal]) -> None:

@@ -51,11 +51,11 @@ def _whole(children: Children) -> Origin:
     return first if len(children) == 1 else join(first, children[-1].origin)
 
 
-def _all(children: Children, kind: type[Child]) -> tuple[Child, ...]:
+def _all(children: Sequence[Any], kind: type[Child]) -> tuple[Child, ...]:
     return tuple([child for child in children if isinstance(child, kind)])
 
 
-def _one(children: Children, kind: type[Child]) -> Child | None:
+def _one(children: Sequence[Any], kind: type[Child]) -> Child | None:
     for child in children:
         if isinstance(child, kind):
             return child
@@ -203,13 +203,12 @@ class _Types:
     def struct(self, children: Children) -> syntax.StructType:
         name = next(iter(_names(children)), None)
         members = _items(children, _Members)
-        return syntax.StructType(_whole(children), name, members, _lengths(children))
+        fields, methods = _all(members, syntax.Variables), _all(members, syntax.Function)
+        base = _one(children, syntax.TypeName)
+        return syntax.StructType(_whole(children), name, fields, _lengths(children), methods, base)
 
     def members(self, children: Children) -> _Members:
-        if method := _one(children, syntax.Function):
-            hint = "define it outside, and pass it the struct"
-            _refuse("a function inside a struct is not supported", method.name.origin, hint)
-        return _Members(_whole(children), _all(children, syntax.Variables))
+        return _Members(_whole(children), _all(children, Statement))
 
     def qualifiers(self, children: Children) -> _Qualifiers:
         return _Qualifiers(_whole(children), tuple(children))
@@ -225,8 +224,7 @@ class _Types:
         return _Group(_whole(children), _all(children, syntax.Attribute))
 
     def attribute_item(self, children: Children) -> syntax.Attribute:
-        name = "::".join(name.text for name in _names(children))
-        return syntax.Attribute(_whole(children), name, _all(children, Expression))
+        return syntax.Attribute(_whole(children), children[0].text, _all(children, Expression))
 
     def attributed(self, children: Children) -> Any:
         attributes, subject = children
@@ -240,6 +238,12 @@ class _Types:
 
 def _lengths(children: Children) -> syntax.Dimensions:
     return tuple(length for _, length in _items(children, _Dimensions))
+
+
+def _fields(members: _Members) -> tuple[syntax.Variables, ...]:
+    if function := _one(members.items, syntax.Function):
+        _refuse("a block cannot hold a function", function.name.origin, "move it out")
+    return members.items
 
 
 class _Declarations:
@@ -300,13 +304,15 @@ class _Declarations:
         qualifiers, name, members = children[:3]
         instance = _one(children, syntax.Declarator)
         return syntax.InterfaceBlock(
-            _whole(children), qualifiers.items, _name(name), members.items, instance
+            _whole(children), qualifiers.items, _name(name), _fields(members), instance
         )
 
     def constant_buffer(self, children: Children) -> Statement:
         keyword, name, *_, members = children
         qualifiers = (syntax.Qualifier(keyword.origin, keyword.text),)
-        return syntax.InterfaceBlock(_whole(children), qualifiers, _name(name), members.items, None)
+        return syntax.InterfaceBlock(
+            _whole(children), qualifiers, _name(name), _fields(members), None
+        )
 
     def requalify(self, children: Children) -> Statement:
         return syntax.Requalify(_whole(children), children[0].items, tuple(_names(children)))
@@ -317,6 +323,12 @@ class _Declarations:
     def typedef(self, children: Children) -> Statement:
         qualifiers, declarators = _items(children, _Qualifiers), _all(children, syntax.Declarator)
         return syntax.Typedef(_whole(children), qualifiers, _type(children), declarators)
+
+    def namespace(self, children: Children) -> Statement:
+        return syntax.Namespace(_whole(children), _name(children[1]), children[2].statements)
+
+    def unreadable(self, children: Children) -> Statement:
+        return syntax.Unreadable(children[0].origin, children[0].text)
 
 
 class _Statements:

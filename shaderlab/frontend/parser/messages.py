@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from shaderlab.frontend.lexer import NOT_UNICODE
+from shaderlab.frontend.parser.slips import Slip, recognise
 from shaderlab.frontend.parser.tables import Stack, literal
 from shaderlab.frontend.parser.terminals import CLOSERS, Terminal
 from shaderlab.source import NOWHERE, Diagnostic, Note, Origin, Span
@@ -21,8 +23,9 @@ _STRAY_HINTS = {
     **dict.fromkeys("\"'\u2018\u2019\u201c\u201d", "shaders have no strings or characters"),
     "`": "if this was copied from Markdown, leave out the lines of backticks",
     "#": "a directive must be the first thing on its line, and a comment starts with `//`",
+    "\u00b2": "write `x * x`",
     "\\": "to continue a line, `\\` must be its very last character",
-    "\ufffd": "if the file is not in UTF-8 or UTF-16, save it as UTF-8",
+    "\ufffd": NOT_UNICODE,
 }
 _FOREIGN_WORDS = {
     **dict.fromkeys(("elif", "elseif", "elsif"), "write `else if`"),
@@ -31,7 +34,7 @@ _FOREIGN_WORDS = {
     "not": "write `!`",
     **dict.fromkeys(("def", "fn", "function"), "a function starts with the type of its result"),
     **dict.fromkeys(
-        ("class", "enum", "namespace", "technique", "template", "union", "using"),
+        ("class", "enum", "namespace", "template", "union", "using"),
         "shaders here are made of variables, structs and functions",
     ),
 }
@@ -75,6 +78,9 @@ class Scene:
         suspects = (self.terminals[start], self.near(-1), self.near(0))
         return next((suspect for suspect in suspects if suspect.text in _FOREIGN_WORDS), None)
 
+    def slip(self) -> Slip | None:
+        return None if self.near(0).origin.macros else recognise(self.terminals, self.at)
+
     def wanted(self) -> str:
         ends = [f"`{end}`" for end in ";)]:" if self.stack.after(literal(end))][:1]
         if self.accepts("OPERATOR"):
@@ -108,6 +114,8 @@ def unopened(scene: Scene) -> Diagnostic:
 def unexpected(scene: Scene) -> Diagnostic:
     terminal, previous = scene.near(0), scene.near(-1)
     text, origin = terminal.text, terminal.origin
+    if slip := scene.slip():
+        return Diagnostic(slip.message, origin, hint=slip.hint)
     if terminal.type in ("STRAY", "STRING", "SYMBOL"):
         return _stray(terminal)
     if word := scene.foreign_word():
@@ -116,48 +124,32 @@ def unexpected(scene: Scene) -> Diagnostic:
     if terminal.type in ("ELSE", "ELSE_IF"):
         hint = "look for a `;` straight after `if (...)`, or several statements with no `{ }`"
         return Diagnostic("this `else` has no `if`", origin, hint=hint)
-    if previous.text == text == "*":
-        return Diagnostic("there is no `**` operator", origin, hint="write `pow(x, y)`")
     if scene.accepts("OPERATOR") and terminal.type in ("EQUAL", "COMPOUND") and not origin.macros:
         message = f"the left side of `{text}` is not a variable"
         return Diagnostic(message, origin, hint="to compare, write `==`" if text == "=" else None)
     if scene.at == 0 or scene.accepts("RETURN"):
         if text in CLOSERS.values():
             return unopened(scene)
-        return Diagnostic(f"nothing can start with `{text}`", origin, hint=_hint(scene))
+        return Diagnostic(f"nothing can start with `{text}`", origin, hint=_macro_hint(scene))
     is_keyword = text.isidentifier() and terminal.type != "NAME"
     if is_keyword and scene.accepts("NAME") and scene.near(1).text in ("=", ";", ",", ")"):
         return Diagnostic(f"`{text}` is a keyword, and cannot be used as a name", origin)
     message = f"expected {scene.wanted()} after `{previous.text}`, but found `{text}`"
-    return Diagnostic(message, origin, hint=_hint(scene))
+    return Diagnostic(message, origin, hint=_macro_hint(scene))
 
 
-def _hint(scene: Scene) -> str | None:
-    """The classic slip that this looks like."""
-    terminal, previous = scene.near(0), scene.near(-1)
-    opener = scene.opener()
-    if terminal.origin.macros and terminal.text in (";", "="):
+def _macro_hint(scene: Scene) -> str | None:
+    suspects = scene.near(0), scene.near(-1)
+    if any(terminal.origin.macros and terminal.text in (";", "=") for terminal in suspects):
         return "a macro is plain text, with no `=` or `;`: `#define SIZE 2.0`"
-    if previous.text in ("if", "while", "for", "switch"):
-        return f"what follows `{previous.text}` goes in parentheses"
-    if opener and opener.text == "(" and _is_for_header(scene, opener) and previous.text != "<":
-        return "the three parts of a `for` are separated by `;`"
-    if previous.type == "NUMBER" and terminal.text == "(":
-        return "a product needs its `*`"
-    if terminal.type == "NUMBER" and (scene.near(-2).type, previous.text) == ("NUMBER", ","):
-        return "a fraction is written with a point: `1.5`"
-    if terminal.text in ("{", "[") and scene.accepts("NUMBER"):
-        return "to make a value from its parts, name its type: `vec2(1.0, 2.0)`"
-    if terminal.text == "{" and opener is None:
-        return "a function starts with its result, name and parameters: `void main() {`"
     return None
 
 
-def _is_for_header(scene: Scene, opener: Terminal) -> bool:
-    """Whether the error follows a comma in the parentheses of a `for`."""
-    start = scene.terminals.index(opener)
-    has_comma = any(terminal.text == "," for terminal in scene.terminals[start : scene.at])
-    return scene.terminals[start - 1].text == "for" and has_comma
+def between_hint(scene: Scene) -> str | None:
+    """For two words with nothing between them."""
+    if scene.near(-2).text == "=" and scene.near(-1).type == scene.near(0).type == "NAME":
+        return f"for a call or a conversion, write `{scene.near(-1).text}(...)`"
+    return None
 
 
 def unfinished(scene: Scene, whole: str) -> Diagnostic:

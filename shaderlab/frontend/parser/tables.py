@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from importlib import resources
+from operator import length_hint
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shaderlab.frontend.parser.builder import TreeBuilder
 from shaderlab.frontend.parser.terminals import Terminal
-from shaderlab.source import NOWHERE, Origin
+from shaderlab.source import NOWHERE, CompileError, Diagnostic, Origin
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -52,23 +54,54 @@ def _start(rule: str) -> Any:
     return _lark().parse_interactive(start=rule).parser_state
 
 
+class Stuck(NamedTuple):
+    at: int
+    """All the terminals before this one fit the grammar."""
+    refusals: Sequence[Diagnostic]
+    """What the builder has against a text that may fit the grammar."""
+
+
 def build(terminals: Sequence[Terminal], rule: str) -> Any:
-    """What the builder makes of the terminals, or None if they do not fit the grammar."""
+    """What the builder makes of the terminals, or else `Stuck`."""
     from lark import UnexpectedToken
 
-    feed = _start(rule).feed_token
+    feed, rest = _start(rule).feed_token, iter(terminals[:-1])
     try:
-        for terminal in terminals[:-1]:
+        for terminal in rest:
             feed(terminal)
         return feed(terminals[-1], is_end=True)
-    except UnexpectedToken:
-        return None
+    except (UnexpectedToken, CompileError) as error:
+        refusals = error.diagnostics if isinstance(error, CompileError) else ()
+        return Stuck(max(0, len(terminals) - 2 - length_hint(rest)), refusals)
 
 
-class Stack(NamedTuple):
+class _Reduction(NamedTuple):
+    length: int
+    rule: str
+
+
+_Actions = Mapping[int, Mapping[str, int | _Reduction]]
+"""For each state and symbol: the state to shift to, or the rule to reduce by."""
+
+
+@functools.cache
+def _actions() -> _Actions:
+    return {
+        state: {
+            symbol: to
+            if action.name == "Shift"
+            else _Reduction(len(to.expansion), str(to.origin.name))
+            for symbol, (action, to) in row.items()
+        }
+        for state, row in _start("unit").parse_conf.states.items()
+    }
+
+
+@dataclass(slots=True)
+class Stack:
     """A parser's stack that never changes, for trying out repairs. It builds no tree."""
 
-    configuration: Any
+    end_state: int
     state: int
     symbol: Terminal | str
     """What was last pushed: a terminal, or the name of a rule."""
@@ -77,7 +110,7 @@ class Stack(NamedTuple):
     @staticmethod
     def start(rule: str) -> Stack:
         configuration = _start(rule).parse_conf
-        return Stack(configuration, configuration.start_state, "", None)
+        return Stack(configuration.end_state, configuration.start_state, "", None)
 
     def terminals(self) -> Iterator[Terminal]:
         """Those that no rule has yet taken, from the latest back."""
@@ -89,16 +122,16 @@ class Stack(NamedTuple):
 
     def after(self, terminal: Terminal) -> Stack | None:
         """The stack once it has taken one more terminal, if it can."""
-        configuration, stack = self.configuration, self
-        while stack.state != configuration.end_state:
-            entry = configuration.states[stack.state].get(terminal.type)
-            if entry is None:
+        actions, end_state, stack = _actions(), self.end_state, self
+        while stack.state != end_state:
+            action = actions[stack.state].get(terminal.type)
+            if action is None:
                 return None
-            action, argument = entry
-            if action.name == "Shift":
-                return Stack(configuration, argument, terminal, stack)
-            for _ in argument.expansion:
+            if isinstance(action, int):
+                return Stack(end_state, action, terminal, stack)
+            for _ in range(action.length):
                 stack = stack.below or stack
-            rule = str(argument.origin.name)
-            stack = Stack(configuration, configuration.states[stack.state][rule][1], rule, stack)
+            state = actions[stack.state][action.rule]
+            assert isinstance(state, int)
+            stack = Stack(end_state, state, action.rule, stack)
         return stack if terminal.type == "$END" else None

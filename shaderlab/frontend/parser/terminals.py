@@ -1,12 +1,13 @@
 """Sorts tokens into the grammar's terminals.
 
 Most go by their text alone. A few need a look at their neighbours, which an LALR(1) parser cannot
-take: the `(` of a cast, the `<` of a template, and words that are keywords only in some places.
+take: the `(` of a cast, and words that are keywords only in some places. HLSL has more of these,
+which are in hlsl_terminals.py.
 """
 
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from shaderlab.frontend.lexer import Kind, Token
@@ -59,17 +60,16 @@ _NUMERIC_TYPE = re.compile(
     r"(bool|u?int|dword|half|float|double|min1[026](float|u?int)|(float|u?int)(16|32|64)_t)"
     r"([1-4](x[1-4])?)?|[biu]?vec[234]|mat[234](x[234])?"
 )
-_TEMPLATE = re.compile(r"vector|matrix|(RW|Texture)\w+|([A-Z]\w*)?(Buffer|Stream|Patch)")
+TEMPLATE = re.compile(r"vector|matrix|(RW|Texture)\w+|([A-Z]\w*)?(Buffer|Stream|Patch)")
 _SWIZZLED_INTEGER = re.compile(r"([0-9]+)(\.)([xyzw]+|[rgba]+)")
 _DIGIT_SWIZZLE = re.compile(r"(\.)([01]\w*)")
-_OPERAND_STARTS = ("NAME", "NUMBER", "BOOLEAN", "NOT", "LPAR")
+OPERAND_STARTS = ("NAME", "NUMBER", "BOOLEAN", "NOT", "LPAR")
 _BEFORE_NO_CAST = ("NAME", "IF", "ELSE_IF", "FOR", "WHILE", "SWITCH", "LAYOUT", "TEMPLATE_CLOSE")
 _LONGEST_TYPE = 16
-_LONGEST_NOTES = 200
 
 
 def classify(tokens: Sequence[Token], language: str, literals: Mapping[str, str]) -> list[Terminal]:
-    """The terminals, and then `$END`. `literals` names those that the grammar spells out."""
+    """By their text alone, and then `$END`. `literals` names those that the grammar spells out."""
     types = {**literals, **CLASSES, **dict.fromkeys([*_SOFT_KEYWORDS, "layout"], "NAME")}
     if language in ("sksl", "hlsl"):
         tokens = _split_swizzles(tokens)
@@ -78,7 +78,7 @@ def classify(tokens: Sequence[Token], language: str, literals: Mapping[str, str]
         for kind, text, origin, _, _ in tokens
     ]
     terminals.append(Terminal("$END", "", tokens[-1].origin if tokens else NOWHERE))
-    return _Context(terminals, language).refine()
+    return terminals
 
 
 def _split_swizzles(tokens: Sequence[Token]) -> list[Token]:
@@ -102,29 +102,29 @@ def _ends_operand(token: Token) -> bool:
     return token.text in (")", "]") or (token.kind is not Kind.SYMBOL and token.text != "return")
 
 
-class _Context:
+class Refiner:
     """Gives their final types to the terminals that depend on what stands around them."""
 
-    def __init__(self, terminals: list[Terminal], language: str) -> None:
+    def __init__(self, terminals: list[Terminal]) -> None:
         self.terminals = terminals
-        self.is_hlsl = language == "hlsl"
         self.type_names: set[str] = set()
 
     def refine(self) -> list[Terminal]:
-        rules = {
+        rules = self._rules()
+        for at, terminal in enumerate(self.terminals):
+            if terminal.text in rules and terminal.type:
+                rules[terminal.text](at)
+        return [terminal for terminal in self.terminals if terminal.type]
+
+    def _rules(self) -> dict[str, Callable[[int], None]]:
+        """For each text, what to do at a terminal that has it."""
+        return {
             **dict.fromkeys(_SOFT_KEYWORDS, self._soft_keyword),
             "layout": self._layout,
             "struct": self._struct,
             "else": self._else,
             "(": self._parenthesis,
         }
-        if self.is_hlsl:
-            rules |= {"<": self._angle_bracket, "const": self._const, "unsigned": self._unsigned}
-            rules |= dict.fromkeys(("SamplerState", "sampler", "sampler2D"), self._sampler)
-        for at, terminal in enumerate(self.terminals):
-            if terminal.text in rules and terminal.type:
-                rules[terminal.text](at)
-        return [terminal for terminal in self.terminals if terminal.type]
 
     def _retype(self, at: int, type: str) -> None:
         """An empty type drops the terminal."""
@@ -152,77 +152,29 @@ class _Context:
 
     def _layout(self, at: int) -> None:
         if self.terminals[at + 1].text == "(" and self.terminals[at - 1].type != "NAME":
-            self._retype(at, "NAME" if self.is_hlsl else "LAYOUT")
+            self._retype(at, "LAYOUT")
 
     def _else(self, at: int) -> None:
         if self.terminals[at + 1].text == "if":
             self._retype(at, "")
             self._retype(at + 1, "ELSE_IF")
 
-    def _unsigned(self, at: int) -> None:
-        following = self.terminals[at + 1]
-        if re.fullmatch("int([1-4](x[1-4])?)?", following.text):
-            self._retype(at, "")
-            self.terminals[at + 1] = following._replace(text=f"u{following.text}")
-        else:
-            self.terminals[at] = self.terminals[at]._replace(text="uint")
-
-    def _const(self, at: int) -> None:
-        """`float const x` is `const float x`."""
-        type, const = self.terminals[at - 1], self.terminals[at]
-        if type.type == "NAME" and self._is_type(type.text):
-            self.terminals[at - 1 : at + 1] = const, type
-
-    def _sampler(self, at: int) -> None:
-        """Drop the block of settings after a sampler's name, which only effect files heed."""
-        opener, end = self._find(at, "{"), self._find(at, ";")
-        words = [terminal.text for terminal in self.terminals[at:opener]]
-        if opener and (end is None or opener < end) and words.count("(") == words.count(")"):
-            is_assigned = words[-2:] == ["=", "sampler_state"]
-            if is_assigned or len(words) == 2 or words[2:4] == [":", "register"]:
-                self._drop(opener - 2 * is_assigned, ["}"])
-
-    def _angle_bracket(self, at: int) -> None:
-        following = [terminal.type for terminal in self.terminals[at + 1 : at + 4]]
-        if following == ["NAME", "NAME", "EQUAL"]:
-            self._drop(at, [";", ">"])  # Notes for tools: `float gain < float UIMax = 2; >;`
-        elif _TEMPLATE.fullmatch(self.terminals[at - 1].text):
-            end = self._find(at, ">")
-            if end and self._is_type(self.terminals[at + 1].text):
-                self._retype(at, "TEMPLATE_OPEN")
-                self._retype(end, "TEMPLATE_CLOSE")
-
-    def _drop(self, start: int, ending: list[str]) -> None:
-        """Drop everything up to the end of some tokens, if they come soon."""
-        texts = [terminal.text for terminal in self.terminals[start : start + _LONGEST_NOTES]]
-        ends = (n + len(ending) for n, text in enumerate(texts) if text == ending[0])
-        count = next((end for end in ends if texts[end - len(ending) : end] == ending), 0)
-        for at in range(start, start + count):
-            self._retype(at, "")
-
     def _parenthesis(self, at: int) -> None:
-        name = self.terminals[at + 1]
-        if name.type != "NAME" or self.terminals[at - 1].type in _BEFORE_NO_CAST:
+        if self.terminals[at + 1].type != "NAME" or self.terminals[at - 1].type in _BEFORE_NO_CAST:
             return
         end = self._end_of_type(at + 1)
-        if end is None or self.terminals[end].text != ")":
-            return
-        following = self.terminals[end + 1].type
-        is_type = self._is_type(name.text)
-        if self.is_hlsl:
-            # Only the name can tell `(float) -x` from `(y) - x`.
-            is_cast = following in _OPERAND_STARTS or (is_type and following in ("SIGN", "STEP"))
-        else:
-            is_cast = is_type and following in _OPERAND_STARTS
-        if is_cast:
-            self._retype(at, "CAST_OPEN")
+        if end is not None and self.terminals[end].text == ")":
+            is_type = self._is_type(self.terminals[at + 1].text)
+            if self._is_cast(is_type, self.terminals[end + 1].type):
+                self._retype(at, "CAST_OPEN")
+
+    def _is_cast(self, is_type: bool, following: str) -> bool:
+        return is_type and following in OPERAND_STARTS
 
     def _end_of_type(self, at: int) -> int | None:
         """Where a type that starts here would end, template arguments and lengths included."""
-        if self.is_hlsl and self.terminals[at].text == "unsigned":
-            at += self.terminals[at + 1].type == "NAME"
         end: int | None = at
-        if self.terminals[at + 1].text == "<" and _TEMPLATE.fullmatch(self.terminals[at].text):
+        if self.terminals[at + 1].text == "<" and TEMPLATE.fullmatch(self.terminals[at].text):
             end = self._find(at, ">")
         while end is not None and self.terminals[end + 1].text == "[":
             end = self._find(end + 1, "]")

@@ -13,7 +13,7 @@ from shaderlab.frontend.preprocessor.conditions import evaluate
 from shaderlab.frontend.preprocessor.includes import Includes
 from shaderlab.frontend.preprocessor.macros import Expander, mistake, read_macro
 from shaderlab.frontend.preprocessor.rules import Rules, read_version
-from shaderlab.source import CompileError, Diagnostic, Note, SourceFile, limits, nearest
+from shaderlab.source import CompileError, Diagnostic, Note, SourceFile, did_you_mean, limits
 
 Lines = Sequence[Sequence[Token]]
 
@@ -84,6 +84,8 @@ class _Preprocessor:
             "line": self._line,
             "version": self._version,
         }
+        if rules.language == "hlsl":
+            self._handlers["warning"] = lambda directive, rest: None
 
     def run(self, lines: Lines) -> None:
         """Preprocess one file, which must close the conditionals that it opens."""
@@ -132,8 +134,8 @@ class _Preprocessor:
             hint = "use a `const` variable or a function" if name.text == "define" else None
             raise mistake(f"SkSL has no preprocessor, and so no `#{name.text}`", name, hint)
         if name.text not in self._handlers:
-            guess = nearest(name.text, self._handlers)
-            hint = f"did you mean `#{guess}`?" if guess else "a comment starts with `//`"
+            guess = did_you_mean(f"#{name.text}", (f"#{known}" for known in self._handlers))
+            hint = guess or "a comment starts with `//`"
             raise mistake(f"there is no directive `#{name.text}`", name, hint)
         self._handlers[name.text](name, rest)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shaderlab.frontend.lexer import Kind, Token, join, lex, spell
-from shaderlab.source import CompileError, Diagnostic, SourceFile, nearest
+from shaderlab.source import CompileError, Diagnostic, SourceFile, did_you_mean
 from shaderlab.source.files import PlacedFile, read_source
 
 
@@ -37,8 +37,8 @@ class Includes:
                 raise refuse(f"`{name}` is outside the shader's folder", hint)
             path = next((p for p in places if p.is_relative_to(root) and p.is_file()), None)
             if path is None:
-                guess = nearest(places[0].name, (p.name for p in places[0].parent.glob("*")))
-                raise refuse(f"there is no file `{name}`", guess and f"did you mean `{guess}`?")
+                guess = did_you_mean(places[0].name, (p.name for p in places[0].parent.glob("*")))
+                raise refuse(f"there is no file `{name}`", guess)
         except (OSError, ValueError, RuntimeError):
             raise refuse(f"`{name}` is not a path that can be read") from None
         if path not in self._lines:

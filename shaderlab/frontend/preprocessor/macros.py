@@ -177,18 +177,22 @@ class Expander:
     def _substitute(
         self, macro: Macro, arguments: dict[str, list[Token]], use: Origin, in_condition: bool
     ) -> list[Token]:
-        """The macro's body, with arguments for parameters and with `##` applied."""
+        """The macro's body, with arguments for parameters and with `#` and `##` applied."""
         body, name = macro.body, macro.name.text
         expanded: dict[str, list[Token]] = {}
         result: list[Token] = []
         left: list[Token] = []
         for at, token in enumerate(body):
-            if token.text == "##":
+            if token.text == "##" or _quotes(body, at, arguments):
                 continue
             is_right = at > 0 and body[at - 1].text == "##"
             if token.text not in arguments:
                 origin = Origin(use.span, (*use.macros, Expansion(name, token.origin.span)))
                 piece = [Token(token.kind, token.text, origin, token.spaced)]
+            elif _quotes(body, at - 1, arguments):
+                quoted = spell(arguments[token.text]).replace('"', "'")
+                self.spend(len(quoted), use)
+                piece = [Token(Kind.STRING, f'"{quoted}"', use)]
             else:
                 piece = arguments[token.text]
                 if not is_right and (at + 1 == len(body) or body[at + 1].text != "##"):
@@ -217,6 +221,11 @@ class Expander:
             message = f"`##` joins `{left.text}` and `{right.text}`, which do not make one token"
             raise CompileError(Diagnostic(message, use))
         return Token(kind, text, join(left.origin, right.origin), left.spaced)
+
+
+def _quotes(body: Sequence[Token], at: int, arguments: dict[str, list[Token]]) -> bool:
+    """Whether this is a `#` that makes a string of an argument, as for an `#include`."""
+    return 0 <= at < len(body) - 1 and body[at].text == "#" and body[at + 1].text in arguments
 
 
 def _bind(macro: Macro, given: list[list[Token]], use: Origin) -> dict[str, list[Token]]:

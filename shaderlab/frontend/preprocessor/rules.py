@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from shaderlab.frontend.lexer import Token, join, spell
+from shaderlab.frontend.lexer import NOT_UNICODE, Token, join, spell
 from shaderlab.source import CompileError, Diagnostic
 
 _ES_VERSIONS = ("100", "300 es", "310 es", "320 es")
@@ -49,6 +49,7 @@ _DESKTOP_EXTENSIONS = (
 )
 _COMMON_EXTENSIONS = (
     "GL_EXT_control_flow_attributes",
+    "GL_EXT_scalar_block_layout",
     "GL_GOOGLE_cpp_style_line_directive",
     "GL_GOOGLE_include_directive",
 )
@@ -78,7 +79,7 @@ class Rules:
         if self.language == "sksl":
             return {}
         if self.language == "hlsl":
-            return {"__HLSL_VERSION": 2021}
+            return {"__HLSL_VERSION": 2021, "__SHADER_TARGET_MAJOR": 6, "__SHADER_TARGET_MINOR": 0}
         macros = dict.fromkeys(("GL_FRAGMENT_PRECISION_HIGH", *_COMMON_EXTENSIONS), 1)
         if self.language == "shadertoy":
             return macros | {"__VERSION__": 300, "GL_ES": 1, "HW_PERFORMANCE": 1}
@@ -98,6 +99,8 @@ def read_version(language: str, line: Sequence[Token]) -> Rules:
         hint = _VERSION_HINTS[language]
         if f"{wanted} es" in _VERSIONS[language]:
             hint = f"write `#version {wanted} es`"
+        if "\ufffd" in wanted:
+            hint = NOT_UNICODE
         message = f"there is no version `{wanted}`" if wanted else "`#version` needs a number"
         raise CompileError(Diagnostic(message, join(line[0].origin, line[-1].origin), hint=hint))
     number, _, profile = wanted.partition(" ")

@@ -154,3 +154,56 @@ def test_a_garbled_shader_is_refused_or_gives_sound_ir(language):
         garbled[rng.choice(places)] = pieces[rng.choice(places)]
         refused += bool(mistakes("".join(garbled), language))
     assert 200 < refused < 400
+
+
+def test_mistakes_of_syntax_and_of_meaning_are_reported_together():
+    body = "float a = 1.0\nint n = a;\nfloat b = a +;\np *= b * missing;\nif (a => b) {} else {}"
+    first = toy("").count("\n") - 2
+    found = [(x.line - first, x.message.split("`")[1]) for x in mistakes(toy(body))]
+    assert found == [(1, ";"), (2, "n"), (3, "+"), (4, "missing"), (5, "=>")]
+
+
+@pytest.mark.parametrize(
+    ("body", "bottom"),
+    [
+        ("vec2 q = p +; q.y = 1.0;", ""),
+        ("{ float p = = 1.0; p = 2.0 * circle(vec2(p), p); }", ""),
+        ("for (int i = 0, i < 3, i++) { if (i > 1) break; }", ""),
+        ("#define HALF (p / 2)\np = HALF; p = HALF;", ""),
+        ("#define HALF (p / / 2.0)\np = HALF;\np = HALF;", ""),
+        ("x = 1.0; x += 2.0; p *= x;", ""),
+        ("", "float f(float a float b) { return a; } float g() { return f(1.0, 2.0); }"),
+        ("", "float f() { return 1.0 +; }"),
+        ("", "struct S { float a, float b; }; float f(S s) { return s.b; }"),
+    ],
+)
+def test_what_could_not_be_read_is_not_missed_later(body, bottom):
+    assert len(mistakes(toy(body, bottom))) == 1
+
+
+def test_a_wrong_head_does_not_hide_the_body():
+    found = mistakes(toy("", "flaot f(vce2 q) { return q.z + missing; }"))
+    assert [x.origin.span.text for x in found] == ["flaot", "vce2", "missing"]
+
+
+@pytest.mark.parametrize(
+    ("body", "bottom", "said"),
+    [
+        ("let x = 1.0;", "", "starts with the type"),
+        ("bool b = True;", "", "did you mean `true`?"),
+        ("p.x = Math.sin(p.y);", "", "`sin(x)`"),
+        ("p.x = max(0, p.y);", "", "write `0.0`"),
+        ("p = max(0.0, p);", "", "`vec2(0.0)`"),
+        ("p.x = iTime();", "", "leave out the parentheses"),
+        ("float a[2]; a(0);", "", "`a[0]`"),
+        ("p.x(1.0 + p.y);", "", "needs its `*`"),
+        ("p *= zoom; float zoom = 2.0;", "", "declare it before its use"),
+        ("float zoom;", "float f() { return zoom; }", "belongs to `mainImage`"),
+        ("return vec4(1);", "", "`out` parameter"),
+        ("", "float f(q) { return q; }", "`q` needs a type"),
+        ("", "float f(); { return 1.0; }", "remove the `;`"),
+        ("", "color = vec4(1); p.x = 1.0; return;", "end the function too early"),
+    ],
+)
+def test_the_likely_cause_is_named(body, bottom, said):
+    assert said in str(only_mistake(toy(body, bottom)))

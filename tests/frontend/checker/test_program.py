@@ -109,4 +109,4 @@ def test_limits(top, said):
 
 
 def test_there_is_an_end_to_the_diagnostics():
-    assert len(mistakes(f"void main() {{ {'nope; ' * 5000} }}")) == 25
+    assert len(mistakes(f"void main() {{ {'1 + true; ' * 5000} }}")) == 25

@@ -159,6 +159,13 @@ DOCUMENTED = {
         [1.5, -2, 3, 1],
     ),
     "clip": ("clip(float2(1, -one)); return 1;", [0] * 4),
+    "integer products stay exact": (
+        "int2x3 m = {16777217, 0, 1, 1, 2, 3 * one}; int3x2 n = {1, 0, 0, 1, 2, 1}; "
+        "return float4(mul(m, int3(1, 0, 0)).x & 3, mul(int2(0, 2), m).z, mul(m, n)[1]);",
+        [1, 6, 7, 5],
+    ),
+    "infinity": ("return float4(one < 1.#INF, isinf(-1.#INF), (const int)2.5, 0);", [1, 1, 2, 0]),
+    "bytes of a colour": ("return D3DCOLORtoUBYTE4(float4(one, 0, 0.2, 1));", [51, 0, 255, 255]),
     "typedef": (
         "typedef float2 Pair[2]; Pair p = {1, 2, 3, 4 * one}; return (float4)p;",
         [1, 2, 3, 4],
@@ -246,8 +253,61 @@ def test_the_entry_point_can_be_chosen():
     )
 
 
+def test_a_semantic_on_a_struct_is_shared_out_among_its_fields():
+    source = """
+        struct Pair { float4 first, second; };
+        Pair main(Pair pair : TEXCOORD2, out uint mask : SV_Coverage) : SV_Target {
+            return pair;
+        }"""
+    semantics = [one.variable.semantic for one in program(source).globals]
+    assert semantics == ["TEXCOORD2", "TEXCOORD3", "SV_Target0", "SV_Target1"]
+
+
+def test_the_techniques_of_an_effect_file_are_passed_over():
+    technique = "technique Blur { pass First { PixelShader = compile ps_2_0 main(); } }"
+    assert pixel(shader("float technique = 2; return technique;") + technique) == [2] * 4
+
+
+def test_a_namespace_hides_outer_names_only_from_within():
+    top = """
+        static const float SIZE = 1;
+        float area() { return SIZE; }
+        namespace Shapes {
+            static const float SIZE = 2;
+            struct Box { float side; };
+            float area() { return SIZE * SIZE; }
+            namespace Big { float area(Box box) { return box.side * SIZE; } }
+        }
+        namespace Shapes { float twice() { return 2 * area(); } }"""
+    body = """Shapes::Box box = (Shapes::Box)5;
+        return float4(area(), Shapes::twice(), Shapes::Big::area(box), Shapes::SIZE);"""
+    assert pixel(shader(body, top)) == [1, 8, 10, 2]
+
+
+def test_a_method_sees_and_changes_its_struct():
+    top = """
+        struct Base { float count; };
+        struct Counter : Base {
+            float add(float step) { count += step; return twice(); }
+            float twice() { return 2 * this.count; }
+            static float start() { return 3; }
+        };
+        struct Tools { float square(float x) { return x * x; } };
+        static const Counter FIXED = {10};"""
+    body = """struct Counter c = {Counter::start()}; Tools tools; float last = c.add(one);
+        return float4(last, c.count, FIXED.add(one) + FIXED.count, tools.square(3));"""
+    assert pixel(shader(body, top)) == [8, 4, 32, 9]
+
+
+def test_a_sample_can_be_kept_from_the_finest_levels():
+    texture = shaderlab.Texture(TEXELS, filter="mipmap")
+    source = shader("return image.Sample(state, 0.25, 0, one);", TEXTURES)
+    assert pixel(source, textures={"image": texture}) == TEXELS.mean(axis=(0, 1)).tolist()
+
+
 TEXTURES = """
-    Texture2D image : register(t0); Texture2D<float> heights; SamplerState state; sampler old;
+    Texture2D<unorm float4> image : register(t0); Texture2D<float> heights;
+    SamplerState state; sampler old;
     float4 read(Texture2D t, SamplerState s, float2 uv) { return t.Sample(s, uv); }"""
 TEXELS = np.arange(16, dtype=np.float32).reshape(2, 2, 4)
 
@@ -263,6 +323,10 @@ TEXELS = np.arange(16, dtype=np.float32).reshape(2, 2, 4)
         ),
         ("return image.Load(int3(one, 0, 0)) + image[uint2(0, 1)];", TEXELS[0, 1] + TEXELS[1, 0]),
         ("return image.GatherGreen(state, 0.5);", [9, 13, 5, 1]),
+        (
+            "uint s; return image.Load(0, 0, s) + CheckAccessFullyMapped(s);",
+            TEXELS[0, 0] + 1,
+        ),
         ("return heights.Sample(state, 0.75);", [12] * 4),
         (
             "Texture2D alias = image; uint w; float h; alias.GetDimensions(w, h); return w + h;",

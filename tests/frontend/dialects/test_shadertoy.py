@@ -36,9 +36,10 @@ def test_only_the_uniforms_in_use_are_listed():
         ("color = textureLod(iChannel1, position.xyy, 0.0);", Dimension.CUBE),
         ("color = sky(iChannel1);", Dimension.CUBE),
         ("color = texelFetch(iChannel1, ivec3(0), 0);", Dimension.VOLUME),
+        ("texture(iChannel1, vec3(0)); texelFetch(iChannel1, ivec3(0), 0);", Dimension.VOLUME),
     ],
 )
-def test_the_first_use_shows_what_a_channel_is(body, dimension):
+def test_its_uses_show_what_a_channel_is(body, dimension):
     source = toy(body, "vec4 sky(samplerCube s) { return texture(s, vec3(1)); }")
     assert uniforms(source) == {"iChannel1": Sampler(dimension)}
 

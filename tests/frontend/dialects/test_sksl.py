@@ -28,18 +28,39 @@ def test_verdicts(head):
     assert disagreements(head, lambda source: not mistakes(source, "sksl")) == []
 
 
+def skia_accepts(source):
+    import skia
+
+    try:
+        return bool(skia.RuntimeEffect.MakeForShader(source))
+    except RuntimeError:
+        return False
+
+
 @needs_skia
 @pytest.mark.parametrize("head", HEADS)
 def test_skia_agrees_with_the_table(head):
-    import skia
+    assert disagreements(head, skia_accepts) == []
 
-    def accepts(source):
-        try:
-            return bool(skia.RuntimeEffect.MakeForShader(source))
-        except RuntimeError:
-            return False
 
-    assert disagreements(head, accepts) == []
+def nested_structs(depth):
+    inner = ["float", *(f"S{n}" for n in range(depth))]
+    return effect(top=" ".join(f"struct S{n} {{ {inner[n]} x; }};" for n in range(depth)))
+
+
+@needs_skia
+@pytest.mark.parametrize(
+    ("make", "most"),
+    [
+        (lambda n: effect("p.x = " + " + ".join(["p.y"] * n) + ";"), 46),
+        (lambda n: effect("p = " + "sin(" * n + "p" + ")" * n + ";"), 23),
+        (lambda n: effect("if (p.x > 0) {" * n + "p++;" + "}" * n), 15),
+        (nested_structs, 8),
+    ],
+)
+def test_depth_is_limited_as_in_skia(make, most):
+    assert [skia_accepts(make(n)) for n in (most, most + 2)] == [True, False]
+    assert [not mistakes(make(n), "sksl") for n in (most, most + 2)] == [True, False]
 
 
 PICTURES = {

@@ -1,0 +1,67 @@
+"""Goes through what stands outside any function, in namespaces too."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from shaderlab.frontend import syntax
+from shaderlab.frontend.checker import declarations, functions, methods, variables
+from shaderlab.frontend.checker.context import AbandonedError, Context
+from shaderlab.source import CompileError
+
+Declaration = TypeVar("Declaration", syntax.Variables, syntax.Typedef)
+
+
+def declare_all(cx: Context, nodes: Sequence[syntax.Statement]) -> None:
+    for previous, node in zip([None, *nodes], nodes, strict=False):
+        with suppress(AbandonedError):
+            _declare(cx, node, previous)
+
+
+def _declare(cx: Context, node: syntax.Statement, previous: syntax.Statement | None) -> None:
+    match node:
+        case syntax.Function():
+            functions.define(
+                cx, replace(node, name=cx.full_name(node.name)) if cx.namespaces else node
+            )
+        case syntax.Variables():
+            node = _with_full_names(cx, node)
+            variables.declare(cx, node)
+            if isinstance(node.type, syntax.StructType):
+                methods.define_all(cx, node.type)
+        case syntax.Typedef():
+            declarations.declare_typedef(cx, _with_full_names(cx, node))
+        case syntax.Namespace():
+            with cx.namespace(cx.full_name(node.name).text):
+                declare_all(cx, node.declarations)
+        case _ if type(node) in declarations.CHECKS:
+            declarations.CHECKS[type(node)](cx, node)
+        case syntax.Empty():
+            pass
+        case _:
+            raise _outside_functions(cx, node, previous)
+
+
+def _outside_functions(
+    cx: Context, node: syntax.Statement, previous: syntax.Statement | None
+) -> CompileError:
+    """This ends the check, since what follows may well be the rest of a function."""
+    hint = "only declarations can stand here, so move it into a function"
+    if isinstance(previous, syntax.Function) and previous.body:
+        hint = "only declarations can stand here; does a `}` end the function too early?"
+    elif isinstance(previous, syntax.Function) and isinstance(node, syntax.Block):
+        hint = f"remove the `;` after the parameters of `{previous.name.text}`"
+    if not isinstance(previous, syntax.Unreadable):
+        cx.error("this statement is outside any function", node.origin, hint=hint)
+    return cx.failure()
+
+
+def _with_full_names(cx: Context, node: Declaration) -> Declaration:
+    if not cx.namespaces:
+        return node
+    type = node.type
+    if isinstance(type, syntax.StructType) and type.name:
+        type = replace(type, name=cx.full_name(type.name))
+    declarators = tuple(replace(one, name=cx.full_name(one.name)) for one in node.declarators)
+    return replace(node, type=type, declarators=declarators)
