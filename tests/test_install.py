@@ -25,7 +25,9 @@ def test_it_ships_the_course_and_the_extension_but_no_solutions(wheel):
     names = wheel.namelist()
     course = {Path(name).name for name in names if name.startswith("shaderlab/course/")}
     assert {path.name for path in (ROOT / "notebooks/course").glob("*.ipynb")} <= course
-    assert any(name.endswith("share/jupyter/labextensions/shaderlab/package.json") for name in names)
+    assert any(
+        name.endswith("share/jupyter/labextensions/shaderlab/package.json") for name in names
+    )
     notebooks = [wheel.read(name) for name in names if name.endswith(".ipynb")]
     assert len(notebooks) > 16 and not any(b"BEGIN SOLUTION" in text for text in notebooks)
 
