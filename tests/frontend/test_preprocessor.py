@@ -205,3 +205,8 @@ def test_a_macro_can_quote_its_argument_for_an_include(tmp_path):
     (tmp_path / "a.hlsl").write_text("#define FILE(name) #name\n#include FILE(one.h)")
     tokens = preprocess([lex(read_source(tmp_path / "a.hlsl"))], "hlsl").tokens
     assert [token.text for token in tokens] == ["1"]
+
+
+def test_a_byte_that_could_not_be_read_in_a_version_is_explained():
+    with pytest.raises(CompileError, match="save it as UTF-8"):
+        preprocess([lex(from_text("#version\ufffd330"))], "glsl")

@@ -112,7 +112,7 @@ class Context:
     def failure(self) -> CompileError:
         """All the diagnostics, in the order of the text within each file."""
         files = list(dict.fromkeys(x.origin.span.file for x in self.diagnostics))
-        places = {x: (files.index(x.origin.span.file), x.line) for x in self.diagnostics}
+        places = {x: (files.index(x.origin.span.file), x.line, x.column) for x in self.diagnostics}
         return CompileError(*sorted(self.diagnostics, key=places.__getitem__))
 
     def each(self, nodes: Sequence[Node], check: Callable[[Context, Node], Result]) -> list[Result]:

@@ -17,9 +17,9 @@ from shaderlab.frontend.checker import (
     unknown,
     wording,
 )
-from shaderlab.frontend.checker.context import Context
+from shaderlab.frontend.checker.context import AbandonedError, Context
 from shaderlab.frontend.checker.dialect import Feature, Overloads
-from shaderlab.frontend.checker.scopes import THIS, Binding, BlockName, Functions, NamedType, Symbol
+from shaderlab.frontend.checker.scopes import THIS, Binding, BlockName, Functions, NamedType
 from shaderlab.frontend.checker.shapes import INTEGERS
 from shaderlab.frontend.checker.type_rules import Lengths, array_of, fill_lengths
 from shaderlab.frontend.tree import Expression, Literal
@@ -210,18 +210,22 @@ def _call(cx: Context, node: syntax.Call) -> Expression:
     callee = node.callee
     if callee.arguments or callee.dimensions or callee.name.text in cx.dialect.types:
         return _constructor(cx, node)
-    symbol = cx.lookup(callee.name.text)
+    symbol = cx.find(callee.name.text)
     if isinstance(symbol, NamedType):
         return _constructor(cx, node)
     if cx.namespaces and isinstance(symbol, Functions) and symbol.are_methods and cx.find(THIS):
         this = syntax.Name(callee.origin, THIS)
         return _method_call(cx, syntax.MethodCall(node.origin, this, callee.name, node.arguments))
-    overloads = _overloads(cx, callee.name, symbol)
+    try:
+        overloads = _overloads(cx, callee.name)
+    except AbandonedError:
+        cx.each(node.arguments, anything)  # They may have mistakes of their own.
+        raise
     return calls.call(cx, callee.name, overloads, cx.each(node.arguments, anything), node.origin)
 
 
-def _overloads(cx: Context, name: syntax.Name, symbol: Symbol | None) -> Overloads:
-    builtin = cx.dialect.functions.get(name.text)
+def _overloads(cx: Context, name: syntax.Name) -> Overloads:
+    symbol, builtin = cx.lookup(name.text), cx.dialect.functions.get(name.text)
     if isinstance(symbol, Functions):
         own = symbol.overloads
         return {**own, **{k: v for k, v in builtin().items() if k not in own}} if builtin else own

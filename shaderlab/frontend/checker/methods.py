@@ -9,20 +9,18 @@ from dataclasses import replace
 from shaderlab.frontend import syntax
 from shaderlab.frontend.checker import expressions, functions, opaque, prototypes
 from shaderlab.frontend.checker.context import AbandonedError, Context
-from shaderlab.frontend.checker.scopes import THIS
+from shaderlab.frontend.checker.scopes import THIS, Functions
 
 
 def define_all(cx: Context, node: syntax.StructType) -> None:
     """All are declared first, since each may call any other."""
     if node.name is None or not node.methods:
         return
-    struct = expressions.find_type(cx, node.name.text)
-    direction = "in" if struct is None or opaque.is_opaque(struct) else "inout"
     declared = []
     with cx.namespace(node.name.text):
         for method in node.methods:
             with suppress(AbandonedError):
-                function = _as_function(cx, method, node.name, direction)
+                function = _as_function(cx, replace(method, name=cx.full_name(method.name)))
                 prototypes.declare(cx, replace(function, body=None))
                 declared.append(function)
         for function in declared:
@@ -30,12 +28,26 @@ def define_all(cx: Context, node: syntax.StructType) -> None:
                 functions.define(cx, function)
 
 
-def _as_function(
-    cx: Context, method: syntax.Function, struct: syntax.Name, direction: str
-) -> syntax.Function:
-    function, origin = replace(method, name=cx.full_name(method.name)), method.name.origin
+def define_outside(cx: Context, node: syntax.Function) -> None:
+    """`float Ray::at(float t) { ... }` gives a body to what a struct or a namespace declared."""
+    node = replace(node, name=cx.full_name(node.name))
+    earlier = cx.lookup(node.name.text)
+    if not isinstance(earlier, Functions):
+        hint = "first declare it in its struct or namespace"
+        raise cx.error(
+            f"there is no function called `{node.name.text}`", node.name.origin, hint=hint
+        )
+    with cx.namespace(node.name.text.rpartition("::")[0]):
+        functions.define(cx, _as_function(cx, node) if earlier.are_methods else node)
+
+
+def _as_function(cx: Context, method: syntax.Function) -> syntax.Function:
+    """The method has its full name."""
     if any(qualifier.word == "static" for qualifier in method.qualifiers):
-        return function
-    qualifiers, type = (syntax.Qualifier(origin, direction),), syntax.TypeName(origin, struct)
-    this = syntax.Parameter(origin, qualifiers, type, syntax.Name(origin, THIS))
-    return replace(function, parameters=(this, *method.parameters))
+        return method
+    origin = method.name.origin
+    struct = syntax.TypeName(origin, syntax.Name(origin, method.name.text.rpartition("::")[0]))
+    direction = "in" if opaque.is_opaque(expressions.element_type(cx, struct)) else "inout"
+    qualifiers = (syntax.Qualifier(origin, direction),)
+    this = syntax.Parameter(origin, qualifiers, struct, syntax.Name(origin, THIS))
+    return replace(method, parameters=(this, *method.parameters))

@@ -21,10 +21,12 @@ def declare_all(cx: Context, nodes: Sequence[syntax.Statement]) -> None:
 
 def _declare(cx: Context, node: syntax.Statement, previous: syntax.Statement | None) -> None:
     match node:
+        case syntax.Function() if "::" in node.name.text:
+            methods.define_outside(cx, node)
+        case syntax.Function() if cx.namespaces:
+            functions.define(cx, replace(node, name=cx.full_name(node.name)))
         case syntax.Function():
-            functions.define(
-                cx, replace(node, name=cx.full_name(node.name)) if cx.namespaces else node
-            )
+            functions.define(cx, node)
         case syntax.Variables():
             node = _with_full_names(cx, node)
             variables.declare(cx, node)

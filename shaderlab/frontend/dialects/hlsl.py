@@ -120,7 +120,7 @@ _LEFT_OUT = {
     r"(Wave|Quad)[A-Z]\w+": "wave intrinsics",
     r"groupshared|\w+MemoryBarrier\w*": "compute shaders",
     r"(Point|Line|Triangle)Stream|(In|Out)putPatch": "geometry or tessellation shaders",
-    r"template|class|enum|interface|using": "templates, classes, enums or `using`",
+    r"template|enum|interface|using": "templates, enums, interfaces or `using`",
 }
 
 

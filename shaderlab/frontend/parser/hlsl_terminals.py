@@ -7,6 +7,7 @@ from shaderlab.frontend.lexer import join
 from shaderlab.frontend.parser.terminals import OPERAND_STARTS, TEMPLATE, Refiner, Terminal
 
 _LONGEST_NOTES = 200
+_TECHNIQUES = ("technique", "technique10", "technique11")
 
 
 class HlslRefiner(Refiner):
@@ -16,11 +17,12 @@ class HlslRefiner(Refiner):
     def _rules(self) -> dict[str, Callable[[int], None]]:
         return super()._rules() | {
             "<": self._angle_bracket,
+            "class": self._class,
             "const": self._const,
             "namespace": self._namespace,
             "unsigned": self._unsigned,
             **dict.fromkeys(("SamplerState", "sampler", "sampler2D"), self._sampler),
-            **dict.fromkeys(("technique", "technique10", "technique11"), self._technique),
+            **dict.fromkeys(_TECHNIQUES, self._technique),
         }
 
     def _layout(self, at: int) -> None:
@@ -42,6 +44,12 @@ class HlslRefiner(Refiner):
         if [terminal.type for terminal in self.terminals[at + 1 : at + 3]] == ["NAME", "NAME"]:
             self._retype(at, "")
 
+    def _class(self, at: int) -> None:
+        """It is a struct by another name."""
+        if self.terminals[at + 1].type == "NAME" and self.terminals[at + 2].text in ("{", ":"):
+            self._retype(at, "STRUCT")
+            self._struct(at)
+
     def _namespace(self, at: int) -> None:
         if self.terminals[at + 1].type == "NAME":
             self._retype(at, "NAMESPACE")
@@ -54,14 +62,15 @@ class HlslRefiner(Refiner):
         if self.terminals[opener].text not in ("{", "<"):
             return
         depth = 0
-        for end in range(opener, len(self.terminals) - 1):
+        for end in range(opener, len(self.terminals)):
             text = self.terminals[end].text
+            if text in _TECHNIQUES:
+                return
             depth += (text == "{") - (text == "}")
-            self._retype(end, "")
             if text == "}" and depth == 0:
-                break
-        for head in range(at, opener):
-            self._retype(head, "")
+                for inner in range(at, end + 1):
+                    self._retype(inner, "")
+                return
 
     def _unsigned(self, at: int) -> None:
         following = self.terminals[at + 1]
@@ -72,10 +81,12 @@ class HlslRefiner(Refiner):
             self.terminals[at] = self.terminals[at]._replace(text="uint")
 
     def _const(self, at: int) -> None:
-        """`float const x` is `const float x`."""
+        """`float const x` is `const float x`. After a method's parameters, it only promises."""
         type, const = self.terminals[at - 1], self.terminals[at]
         if type.type == "NAME" and self._is_type(type.text):
             self.terminals[at - 1 : at + 1] = const, type
+        elif type.text == ")" and self.terminals[at + 1].text in ("{", ";"):
+            self._retype(at, "")
 
     def _sampler(self, at: int) -> None:
         """Drop the block of settings after a sampler's name, which only effect files heed."""

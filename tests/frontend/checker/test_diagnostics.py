@@ -207,3 +207,8 @@ def test_a_wrong_head_does_not_hide_the_body():
 )
 def test_the_likely_cause_is_named(body, bottom, said):
     assert said in str(only_mistake(toy(body, bottom)))
+
+
+def test_the_mistakes_of_one_line_come_from_left_to_right():
+    found = mistakes(toy("color = float4(lenght(p))"))
+    assert [x.origin.span.text for x in found] == ["float4", "lenght", ""]

@@ -289,10 +289,11 @@ def test_a_method_sees_and_changes_its_struct():
         struct Base { float count; };
         struct Counter : Base {
             float add(float step) { count += step; return twice(); }
-            float twice() { return 2 * this.count; }
+            float twice() const;
             static float start() { return 3; }
         };
-        struct Tools { float square(float x) { return x * x; } };
+        float Counter::twice() const { return 2 * this.count; }
+        class Tools { float square(float x) { return x * x; } };
         static const Counter FIXED = {10};"""
     body = """struct Counter c = {Counter::start()}; Tools tools; float last = c.add(one);
         return float4(last, c.count, FIXED.add(one) + FIXED.count, tools.square(3));"""
