@@ -98,7 +98,7 @@ def ldexp(x: Lane, power: Lane) -> Lane:
 def _join(fields: Sequence[Lane]) -> Lane:
     width = 32 // len(fields)
     shifted = [(field & (2**width - 1)) << width * n for n, field in enumerate(fields)]
-    return reduce(Lane.__or__, shifted).bitcast(UINT)
+    return reduce(lambda word, field: word | field, shifted).bitcast(UINT)
 
 
 def _split(word: Lane, count: int) -> list[Lane]:
