@@ -80,7 +80,7 @@ def split(line: str) -> list[str]:
 
 def _words(text: str) -> list[str]:
     try:
-        return shlex.split(text, comments=True)
+        return shlex.split(re.sub(r",\s+(?=\w)", ",", text), comments=True)
     except ValueError as error:
         raise CellError(f"%%shader: {str(error).lower()}") from None
 
@@ -141,17 +141,22 @@ def _compile(options: argparse.Namespace, cell: str, used: list[Any]) -> tuple[S
     return compile(source, options.lang, use=used, library=True), False
 
 
-def _run(options: argparse.Namespace, cell: str, namespace: dict[str, Any]) -> None:
+def _bind(options: argparse.Namespace, cell: str, namespace: dict[str, Any]) -> tuple[Shader, bool]:
     from shaderlab.views.panes import pane_names
 
+    options.show = pane_names(options.show)
+    used = [_used(name, namespace) for names in options.use for name in names.split(",")]
+    shader, has_entry = _compile(options, cell, used)
+    if options.name:  # Before --set, so that a shader can be given its own last frame.
+        namespace[options.name] = shader
+    shader.set(dict(_evaluate(setting, namespace) for setting in options.set))
+    return shader, has_entry
+
+
+def _run(options: argparse.Namespace, cell: str, namespace: dict[str, Any]) -> None:
     try:
-        options.show = pane_names(options.show)
-        used = [_used(name, namespace) for names in options.use for name in names.split(",")]
-        shader, has_entry = _compile(options, cell, used)
-        if options.name:  # Before --set, so that a shader can be given its own last frame.
-            namespace[options.name] = shader
-        shader.set(dict(_evaluate(setting, namespace) for setting in options.set))
-    except UserError:
+        shader, has_entry = _bind(options, cell, namespace)
+    except BaseException:
         namespace.pop(options.name, None)  # Or later cells would pass with the old shader.
         raise
     if options.quiet:
@@ -198,8 +203,20 @@ def _workbench(shader: Shader, view: dict[str, Any]) -> Any:
     return bench
 
 
+def _unbind(line: str, namespace: dict[str, Any]) -> None:
+    """For a cell that fails before its options are known. Its name is then its first word."""
+    from shaderlab.shader import Shader
+
+    if (words := line.split()) and isinstance(namespace.get(words[0]), Shader):
+        del namespace[words[0]]
+
+
 def shader_magic(line: str, cell: str, namespace: dict[str, Any]) -> None:
-    options = _parser().parse_args(split(line))
+    try:
+        options = _parser().parse_args(split(line))
+    except CellError:
+        _unbind(line, namespace)
+        raise
     if options.name and (not options.name.isidentifier() or keyword.iskeyword(options.name)):
         raise CellError(f"%%shader: `{options.name}` cannot be the name of a Python variable")
     try:
@@ -213,7 +230,7 @@ def shader_magic(line: str, cell: str, namespace: dict[str, Any]) -> None:
             raise CellError("%%shader: --expect-error was given, but the shader has no error")
 
 
-_MAGIC_LINE = re.compile(r"\s*%%shader\b")
+_MAGIC_LINE = re.compile(r"\s*%%shader\b(.*)")
 _SHADER = re.compile(r"^[ \t]*(void|[a-z]+4)\s+main\w*\s*\([^()]*\)[\s:\w]*\{", re.MULTILINE)
 
 
@@ -222,6 +239,8 @@ def hint_for(lines: list[str]) -> str | None:
     text = "".join(lines)
     first = next((line for line in lines if line.strip()), "")
     has_magic = any(map(_MAGIC_LINE.match, lines))
+    if _MAGIC_LINE.match(first) and text.strip() == first.strip():
+        return "This cell has no shader in it yet. Write one below the `%%shader` line."
     if (
         first.lstrip().startswith("%%")
         or not (has_magic or _SHADER.search(text))
@@ -245,6 +264,10 @@ def _is_python(lines: list[str]) -> bool:
 
 def _give_hint(lines: list[str]) -> list[str]:
     if hint := hint_for(lines):
+        from shaderlab.views.cells import shell
+
+        for found in filter(None, map(_MAGIC_LINE.match, lines)):
+            _unbind(found[1], shell().user_ns)
         raise CellError(hint)
     return lines
 

@@ -36,6 +36,7 @@ def run(shell):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
+        ("--show source, ir --quiet", ["--show", "source,ir", "--quiet"]),
         ("a --set v=(1, 2) --paused", ["a", "--set=v=(1, 2)", "--paused"]),
         ('--set t="a --b.png" --set k=-1', ['--set=t="a --b.png"', "--set=k=-1"]),
         ("--set 'v=1, 2' a", ["--set=v=1, 2", "a"]),
@@ -143,3 +144,18 @@ def test_a_headless_run_is_static_silent_and_repeatable(monkeypatch, tmp_path):
     nothing, (first,), (second,), (bench,) = (cell.outputs for cell in notebook.cells)
     assert not nothing and first == second
     assert set(first.data) == set(bench.data) == {"text/plain", "text/html", "image/png"}
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        f"%%shader stale --size big\n{PAINT}",
+        f"%%shader stale --show 'ir\n{PAINT}",
+        f"// Mine.\n%%shader stale\n{PAINT}",
+        "%%shader stale\n",
+    ],
+)
+def test_no_kind_of_failure_leaves_the_old_shader_bound(run, shell, cell):
+    assert not run(f"%%shader stale --quiet\n{PAINT}").failed
+    assert run(cell).failed
+    assert "stale" not in shell.user_ns
