@@ -21,6 +21,7 @@ TOLERANCE = 2
 
 _EDGE_CONTRAST = 16
 _EDGE_SHARE, _FEWEST_EXCUSED, _MOST_EXCUSED = 0.02, 3, 12
+_LEAST_SLIP = 0.125
 _WRONG = (255, 92, 64)
 
 
@@ -46,13 +47,17 @@ def _is_near(colours: NDArray[np.float64], other: NDArray[np.float64]) -> Mask:
 def wrong_pixels(image: Image, target: Bytes) -> Mask:
     yours, wanted = _premultiplied(image.rgba8()), _premultiplied(target)
     is_nan = np.isnan(image.pixels).any(axis=-1)
-    wrong: Mask = (np.abs(yours - wanted) > TOLERANCE).any(axis=-1) | is_nan
+    gap = np.abs(yours - wanted).max(axis=-1)
+    wrong: Mask = (gap > TOLERANCE) | is_nan
     least, most = _neighbours(wanted)
-    on_edge = (most - least).max(axis=-1) >= _EDGE_CONTRAST
+    contrast = (most - least).max(axis=-1)
+    on_edge = contrast >= _EDGE_CONTRAST
     # An edge has only moved if each picture has the other's colour next door.
     moved = on_edge & _is_near(yours, wanted) & _is_near(wanted, yours) & ~is_nan
     allowed = np.clip(_EDGE_SHARE * on_edge.sum(), _FEWEST_EXCUSED, _MOST_EXCUSED)
-    return wrong & ~moved if (wrong & moved).sum() <= allowed else wrong
+    # A soft edge that has moved by a hair changes many pixels, but each by a part of its contrast.
+    slips = np.clip(gap[wrong & moved] / contrast[wrong & moved], _LEAST_SLIP, 1)
+    return wrong & ~moved if slips.sum() <= allowed else wrong
 
 
 def first_pixel(wrong: Mask, y_down: bool) -> tuple[tuple[int, int], tuple[int, int]]:

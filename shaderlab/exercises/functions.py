@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,7 +19,18 @@ from shaderlab.shader.arguments import unknown
 from shaderlab.shader.interface import has_struct
 from shaderlab.shader.setup import Values
 from shaderlab.shader.values import Shape
-from shaderlab.types import BOOL, FLOAT, INT, UINT, VOID
+from shaderlab.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    UINT,
+    VOID,
+    Sampler,
+    Struct,
+    Type,
+    member_count,
+    member_type,
+)
 
 _CALLS, _ROWS_SHOWN = 100, 4
 _RANGES = {FLOAT: (-2, 2), INT: (-8, 8), UINT: (0, 16), BOOL: (0, 1)}
@@ -42,30 +53,26 @@ class FunctionCheck(ShaderCheck):
         function, *others = shader.function(self.name).overloads
         if others:
             raise ExerciseError(f"`{self.name}` is overloaded: name one, as `{_call(function)}`")
-        if any(map(has_struct, (function.result, *(p.type for p in function.parameters)))):
-            raise ExerciseError(f"`{self.name}` takes or gives a struct: check a caller of it")
         given = self._arguments(function)
         results = self._results(shader, function, list(given.values()), budget)
-        if not results or not all(np.isfinite(column).all() for column in results):
+        if not results or not all(np.isfinite(column).all() for _, column in results):
             raise ExerciseError(f"`{self.name}` must give finite results: narrow its `arguments`")
-        names = ["result"] * (function.result != VOID)
-        names += [p.name for p in function.parameters if p.storage is not Storage.IN]
         return {
             "declaration": _declaration(function, named=True),
             "shape": _declaration(function, named=False),
             "arguments": {name: column.tolist() for name, column in given.items()},
-            "results": dict(zip(names, map(_short, results), strict=True)),
+            "results": {name: _short(column) for name, column in results},
             "work": budget.for_answers,
         }
 
     def mark(self, answer: Any, target: Target) -> Verdict:
-        shader = own_copy(answer)
+        shader, budget = own_copy(answer), Budget(target["work"])
         overloads = shader.function(self.name.partition("(")[0]).overloads
         fitting = [f for f in overloads if _declaration(f, named=False) == target["shape"]]
         if not fitting:
             raise NotYetError(f"Your function has to be declared as `{target['declaration']}`.")
         given = list(map(np.array, target["arguments"].values()))
-        yours = self._results(shader, fitting[0], given, Budget(target["work"]))
+        yours = [column for _, column in self._results(shader, fitting[0], given, budget)]
         right = np.logical_and.reduce(list(map(self._agree, yours, target["results"].values())))
         calls = count(len(right), "call")
         if right.all():
@@ -81,39 +88,83 @@ class FunctionCheck(ShaderCheck):
 
     def _arguments(self, function: Function) -> dict[str, Column]:
         """The listed values come first. Ranges are sampled, and lists go round again."""
-        parameters = [p for p in function.parameters if p.storage is not Storage.OUT]
-        names = [parameter.name for parameter in parameters]
-        for name in self.arguments.keys() - names:
-            raise unknown(f"`{self.name}` takes no argument called `{name}`", name, names)
+        inputs = dict(leaf for p in _taken(function) for leaf in _leaves(p.name, p.type))
+        for name in self.arguments.keys() - inputs.keys():
+            raise unknown(f"`{self.name}` takes no argument called `{name}`", name, inputs)
         lists = [each for each in self.arguments.values() if isinstance(each, list)]
-        calls = max([1, *map(len, lists)] + [_CALLS] * (len(lists) < len(names)))
-        return {parameter.name: self._column(parameter, calls) for parameter in parameters}
+        calls = max([1, *map(len, lists)] + [_CALLS] * (len(lists) < len(inputs)))
+        return {name: self._column(name, type, calls) for name, type in inputs.items()}
 
-    def _column(self, parameter: Variable, calls: int) -> Column:
-        shape = Shape(parameter.type, transposed=False)
-        match self.arguments.get(parameter.name, _RANGES[shape.scalar]):
+    def _column(self, name: str, type: Type, calls: int) -> Column:
+        if isinstance(type, Sampler):
+            raise ExerciseError(f"`{self.name}` takes a texture: check a function that calls it")
+        shape = Shape(type, transposed=False)
+        match self.arguments.get(name, _RANGES[shape.scalar]):
             case list([_, *_] as listed):
                 return np.array([listed[n % len(listed)] for n in range(calls)])
             case tuple((int() | float() as low, int() | float() as high)):
-                fractions = _fractions(f"{self.seed} {parameter.name}", (calls, *shape.axes))
+                fractions = _fractions(f"{self.seed} {name}", (calls, *shape.axes))
                 if shape.scalar is FLOAT:
                     return np.round(low + fractions * (high - low), _DECIMALS)
                 whole = np.floor(low + fractions * (high + 1 - low))
                 return whole.astype(bool if shape.scalar is BOOL else np.int64)
-        raise ExerciseError(f"give `{parameter.name}` a range such as (0, 1), or a list of values")
+        raise ExerciseError(f"give `{name}` a range such as (0, 1), or a list of values")
 
     def _results(
         self, shader: Shader, function: Function, given: list[Column], budget: Budget
-    ) -> list[Column]:
+    ) -> list[tuple[str, Column]]:
+        columns = iter(given)
+        arguments = [_assembled(p.type, columns) for p in _taken(function)]
         call = shader.function(_call(function))
-        results = call(*given, uniforms=self.values, timeout=None, draw=budget.draw)
-        columns = results if isinstance(results, tuple) else () if results is None else (results,)
-        return [np.asarray(column if given else [column]) for column in columns]
+        found = call(*arguments, uniforms=self.values, timeout=None, draw=budget.draw)
+        names = [p.name for p in function.parameters if p.storage is not Storage.IN]
+        if function.result != VOID:
+            names.insert(0, "return" if "result" in names else "result")
+        values = found if len(names) > 1 else [found] * len(names)
+        return [
+            (path, np.asarray(column if given else [column]))
+            for name, value in zip(names, values, strict=True)
+            for path, column in _columns(name, value)
+        ]
 
     def _agree(self, yours: Column, wanted: list[Any]) -> NDArray[np.bool_]:
         tolerance = self.tolerance if yours.dtype.kind == "f" else 0
         close = np.isclose(yours.astype(float), np.array(wanted, float), tolerance, tolerance)
         return np.asarray(close.reshape(len(close), -1).all(axis=1))
+
+
+def _taken(function: Function) -> list[Variable]:
+    return [p for p in function.parameters if p.storage is not Storage.OUT]
+
+
+def _members(name: str, type: Type) -> list[tuple[str, Type]]:
+    if isinstance(type, Struct):
+        return [(f"{name}.{field.name}", field.type) for field in type.fields]
+    return [(f"{name}[{at}]", member_type(type, at)) for at in range(member_count(type))]
+
+
+def _leaves(name: str, type: Type) -> list[tuple[str, Type]]:
+    """A struct has a column for each field, with a name such as `ray.origin`."""
+    if not has_struct(type):
+        return [(name, type)]
+    return [leaf for member in _members(name, type) for leaf in _leaves(*member)]
+
+
+def _assembled(type: Type, columns: Iterator[Column]) -> Any:
+    if not has_struct(type):
+        return next(columns)
+    return [_assembled(member, columns) for _, member in _members("", type)]
+
+
+def _columns(name: str, result: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(result, dict):
+        for field, member in result.items():
+            yield from _columns(f"{name}.{field}", member)
+    elif isinstance(result, list):
+        for at, member in enumerate(result):
+            yield from _columns(f"{name}[{at}]", member)
+    else:
+        yield name, result
 
 
 def _fractions(seed: str, shape: tuple[int, ...]) -> NDArray[np.float64]:
@@ -134,10 +185,20 @@ def _call(function: Function) -> str:
 
 def _declaration(function: Function, named: bool) -> str:
     parameters = [
-        f"{p.storage.value} " * (p.storage is not Storage.IN) + str(p.type) + f" {p.name}" * named
+        f"{p.storage.value} " * (p.storage is not Storage.IN)
+        + _spelt(p.type)
+        + f" {p.name}" * named
         for p in function.parameters
     ]
-    return f"{function.result} {function.name.partition('(')[0]}({', '.join(parameters)})"
+    return f"{_spelt(function.result)} {function.name.partition('(')[0]}({', '.join(parameters)})"
+
+
+def _spelt(type: Type) -> str:
+    """With a struct's fields, which an answer has to keep."""
+    if not has_struct(type):
+        return str(type)
+    fields = (f"{leaf} {path.removeprefix('.')};" for path, leaf in _leaves("", type))
+    return f"{type} {{ {' '.join(fields)} }}"
 
 
 def _table(target: Target, calls: Column, yours: list[Column] | None) -> list[list[str]]:

@@ -109,8 +109,9 @@ def _revealed(line: str) -> str:
 def _stub(opening: str, source: str, is_code: bool) -> list[str]:
     found = _OPENING.match(opening)
     assert found
-    indent, comment = found[1], found[2] or "#"
+    has_magic = source.lstrip().startswith("%%")
+    indent, comment = found[1], found[2] or ("//" if has_magic else "#")
     if not is_code:
         return [indent + TEXT_STUB]
-    is_python = comment == "#" and not source.lstrip().startswith("%%")
+    is_python = comment == "#" and not has_magic
     return [f"{indent}{'...  ' * is_python}{comment} YOUR CODE HERE"]

@@ -89,8 +89,8 @@ class MaskCheck:
         message = f"Write {count(height, 'row')} of {width} signs: `#` for on, and `.` for off."
         return Verdict(0, message)
 
-    def text(self, answer: Any) -> str:
-        return answer if isinstance(answer, str) else ""
+    def texts(self, answer: Any) -> list[str]:
+        return [answer] if isinstance(answer, str) else []
 
     def _real(self, shader: Shader, case: Case) -> Mask:
         Budget().render(shader, case)  # The trace has no limit of its own.

@@ -12,7 +12,7 @@ from typing import Any
 import shaderlab
 from shaderlab.exercises.cases import Case, outline, require_same, require_values
 from shaderlab.exercises.comparison import compare
-from shaderlab.exercises.running import Budget, counting_steps
+from shaderlab.exercises.running import Budget, within_steps
 from shaderlab.exercises.targets import pack_shader, unpack_shader
 from shaderlab.exercises.verdict import (
     Bar,
@@ -55,7 +55,7 @@ class PassCheck:
         for packed, saving in zip(target["given"], target["savings"], strict=True):
             plain, changed = self._versions(unpack_shader(packed), answer)
             for case in self._cases_for(plain):
-                wanted = budget.render(plain, case).rgba8()
+                wanted = Budget().render(plain, case).rgba8()
                 kept = compare(budget.render(changed, case), wanted, case.describe(plain.uses_time))
                 if not kept.passed:
                     message = f"Your pass changes the picture of `{plain.name}`. {kept.message}"
@@ -67,11 +67,11 @@ class PassCheck:
         saving = count(sum(target["savings"]), "op")
         return Verdict(0, f"Write a pass that keeps every picture, and saves {saving} in all.")
 
-    def text(self, answer: Any) -> str:
+    def texts(self, answer: Any) -> list[str]:
         try:
-            return inspect.getsource(answer)
+            return [inspect.getsource(answer)]
         except (OSError, TypeError):
-            return ""
+            return []
 
     def _cases_for(self, shader: Shader) -> list[Case]:
         """Each shader is given just the values that it declares."""
@@ -87,8 +87,7 @@ class PassCheck:
             raise NotYetError(f"A pass is a function, but this is a `{type(answer).__name__}`.")
         ready = run_passes(shader.compilation.module, self.before).module
         try:
-            with counting_steps():
-                changed = run_passes(ready, [answer]).module
+            changed = within_steps(lambda: run_passes(ready, [answer]).module)
         except UserError:
             raise
         except Exception as error:  # It is the student's own Python, which may raise anything.

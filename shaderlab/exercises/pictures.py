@@ -29,8 +29,8 @@ from shaderlab.shader import Shader
 class ShaderCheck:
     """A check whose answer is a shader."""
 
-    def text(self, answer: Any) -> str:
-        return answer.source if isinstance(answer, Shader) else ""
+    def texts(self, answer: Any) -> list[str]:
+        return [file.text for file in answer.sources] if isinstance(answer, Shader) else []
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import weakref
+from collections.abc import Callable
 from types import FrameType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,12 +27,17 @@ from shaderlab.vm.frame import Frame
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.loops import backward_branches
 
-LEAST_WORK = 1_000_000
-"""In simple ops on one slot. An endless loop uses it up in a few seconds."""
+Result = TypeVar("Result")
 
-SOLUTION_WORK = 5 * LEAST_WORK
+LEAST_WORK = 1_000_000
+"""In simple ops on one slot of a small picture. An endless loop uses it up in a few seconds."""
+
+_MOST_WORK = 3_000_000
+"""Even this has to run out well within the 30 seconds that nbgrader gives a cell."""
+
 _TIMES_THE_SOLUTION = 10
-_BUILTIN_WORK, _LOOKUP_WORK = 16, 200
+_SMALL_PICTURE = 96 * 64
+_INDIRECT_WORK, _BUILTIN_WORK, _LOOKUP_WORK = 3, 16, 200
 _PYTHON_STEPS = 3_000_000
 
 
@@ -43,17 +49,21 @@ def own_copy(answer: Any) -> Shader:
 
 
 class Budget:
-    """Each picture may take `limit` work. `most` is what the dearest of them has taken."""
+    """The work that all the pictures of a check may take. With no `limit`, it is a solution's."""
 
-    def __init__(self, limit: int = SOLUTION_WORK) -> None:
-        self.limit, self.most = limit, 0
+    def __init__(self, limit: int | None = None) -> None:
+        self.is_for_solution = limit is None
+        self.limit, self.spent = limit or _MOST_WORK // 2, 0
 
     @property
     def for_answers(self) -> int:
         """The limit for students, once this budget has run the solution. It is a round number."""
-        return LEAST_WORK * (1 + _TIMES_THE_SOLUTION * self.most // LEAST_WORK)
+        return min(LEAST_WORK * (1 + _TIMES_THE_SOLUTION * self.spent // LEAST_WORK), _MOST_WORK)
 
     def render(self, shader: Shader, case: Case) -> Image:
+        for value in case.values.values():
+            if isinstance(value, Shader):  # As a texture, it is drawn with no limit.
+                self.render(value, case._replace(values={}))
         program, frame = case.player(shader).prepare()
         pixels = np.empty((frame.height, frame.width, 4), np.float32)
         self.draw(program, frame, pixels if shader.y_down else pixels[::-1])
@@ -61,7 +71,8 @@ class Budget:
 
     def draw(self, program: Program, frame: Frame, picture: NDArray[Any]) -> None:
         machine, work = Interpreter(program, frame), 0
-        prices = [_work(op) for op in program.instructions]
+        weight = math.ceil(frame.width * frame.height / _SMALL_PICTURE)
+        prices = [weight * _work(op) for op in program.instructions]
         last_turn: dict[int, int] = {}
         with np.errstate(all="ignore"):
             while (at := machine.pc) < len(prices):
@@ -69,11 +80,21 @@ class Budget:
                 work += prices[at]
                 if machine.pc <= at:
                     last_turn[at] = work
-                    if work > self.limit:
+                    if self.spent + work > self.limit:
                         turning = [branch for branch in last_turn if last_turn[branch] > work / 2]
-                        raise _endless(program, turning)
+                        raise self._overrun(_outermost(program, turning))
         machine.store(picture)
-        self.most = max(self.most, work)
+        self.spent += work
+
+    def _overrun(self, loop: str) -> NotYetError:
+        if self.is_for_solution:
+            return NotYetError(
+                f"{loop} does not end, or takes too long to mark. Try smaller or fewer `sizes`."
+            )
+        return NotYetError(
+            f"{loop} does not end, or takes far more turns than it needs. "
+            "Check that its test becomes false for every pixel."
+        )
 
 
 def _work(op: Instruction) -> int:
@@ -81,43 +102,50 @@ def _work(op: Instruction) -> int:
         case Apply():
             return max(op.to.size, op.types[0].slots) * (_BUILTIN_WORK if op.op.builtin else 1)
         case CopyFromIndirect() | CopyToIndirect():
-            return op.source.size + op.to.size
+            return _INDIRECT_WORK * (op.source.size + op.to.size)
         case Sample():
             return _LOOKUP_WORK
     return 1
 
 
-def _endless(program: Program, turning: list[int]) -> NotYetError:
-    """Blames the outermost loop that is still turning, as those inside it may be innocent."""
+def _outermost(program: Program, turning: list[int]) -> str:
+    """Names the outermost loop that is still turning, as those inside it may be innocent."""
     origin = program.instructions[min(turning, key=backward_branches(program).__getitem__)].origin
-    loop = f"The loop on line {origin.line}" if origin.is_written else "A loop"
-    return NotYetError(
-        f"{loop} does not end, or takes far more turns than it needs. "
-        "Check that its test becomes false for every pixel."
-    )
+    return f"The loop on line {origin.line}" if origin.is_written else "A loop"
 
 
 class _OutOfSteps(BaseException):
     """Not an `Exception`, which the student's own code might catch."""
 
 
-@contextmanager
-def counting_steps() -> Iterator[None]:
-    """Stops Python code that has run too many lines."""
-    left = _PYTHON_STEPS
+def within_steps(call: Callable[[], Result]) -> Result:
+    """Calls Python code, and stops it if it runs too many lines."""
+    left, debugger = _PYTHON_STEPS, sys.gettrace()
+    stopped: list[FrameType] = []
 
     def step(frame: FrameType, event: str, arg: Any) -> Any:
         nonlocal left
         left -= 1
-        if left < 0:
-            raise _OutOfSteps
+        if left < 0 and event == "line":
+            raise alarm(frame)
         return step
 
-    debugger = sys.gettrace()
+    def alarm(frame: FrameType) -> _OutOfSteps:
+        # Python drops a tracer that raises. If a bare `except:` swallows this, it comes back.
+        stopped[:] = [frame]
+        weakref.finalize(error := _OutOfSteps(), resume)
+        return error
+
+    def resume() -> None:
+        if stopped:
+            stopped.pop().f_trace = step
+            sys.settrace(step)
+
     sys.settrace(step)
     try:
-        yield
+        return call()
     except _OutOfSteps:
         raise NotYetError("Your code does not end: check the tests of its loops.") from None
     finally:
+        stopped.clear()
         sys.settrace(debugger)

@@ -211,23 +211,23 @@ class Exercises:
             raise ExerciseError(f'a check starts with its name, as in sheet.{kind}("q1", ...)')
         for option in marking.keys() - Marking.__annotations__:
             raise ExerciseError(f"`{kind}` has no option `{option}`")
-        if isinstance(hints := marking.get("hints"), str):
-            marking["hints"] = [hints]
+        hints = marking.get("hints") or []
+        marking["hints"] = [*map(str, hints)] if isinstance(hints, list | tuple) else [str(hints)]
         number("points", marking.get("points", 1), above=-1e-9)
         question = Question(self.name, name, kind, check, answer, **marking)
         if examine := examiner.get():
             return examine(question)
-        if self._is_being_written(check.text(answer)):
+        if self._is_being_written(check.texts(answer)):
             _preview(question)
             return None
         return _mark(question, self._entry(name))
 
-    def _is_being_written(self, answer: str) -> bool:
+    def _is_being_written(self, texts: list[str]) -> bool:
         """Whether this is a teacher's notebook, which has solutions in place of targets."""
         if "NBGRADER_EXECUTION" in os.environ or (self._folder / path_of(self.name)).exists():
             return False
         cells = shell().history_manager.input_hist_raw if shell() else []
-        return any(map(has_solution, [answer, *cells]))
+        return any(map(has_solution, [*texts, *cells]))
 
     def _entry(self, name: str) -> Entry:
         if not (path := self._folder / path_of(self.name)).exists():
@@ -262,7 +262,7 @@ def _mark(question: Question, entry: Entry) -> float | None:
         status = Status.RIGHT
     elif isinstance(question.answer, unbound.Unbound):
         status = Status.UNANSWERED
-    elif _is_starter(question.check.text(question.answer), entry.starter):
+    elif any(_is_starter(text, entry.starter) for text in question.check.texts(question.answer)):
         status = Status.UNANSWERED
         if question.kind not in ("cost", "ir_pass"):  # Those start from something to improve on.
             verdict = question.check.goal(entry.target)

@@ -74,8 +74,8 @@ class Check(Protocol):
     def goal(self, target: Target) -> Verdict:
         """What to show a student who has no answer to compare."""
 
-    def text(self, answer: Any) -> str:
-        """What the student wrote, to tell whether it is still the starter."""
+    def texts(self, answer: Any) -> list[str]:
+        """What the student wrote, cell by cell, to tell whether it is still the starter."""
 
 
 def count(number: int, noun: str) -> str:

@@ -10,6 +10,7 @@ import pytest
 import shaderlab
 from shaderlab.exercises import ExerciseError, NotYetError, running
 from shaderlab.exercises import sheet as sheets
+from shaderlab.exercises.cases import Case
 from shaderlab.exercises.comparison import wrong_pixels
 from shaderlab.exercises.feedback import Status
 from shaderlab.exercises.targets import FORMAT, Targets, path_of
@@ -93,6 +94,16 @@ def test_a_picture_may_be_written_another_way(discs):
 )
 def test_a_near_miss_fails(discs, answer):
     assert "wrong" in discs.complaint(disc(*answer))
+
+
+def test_a_soft_edge_may_differ_by_a_hair_and_no_more(lesson):
+    def soft(width=0.5, shift=0.0):
+        return disc(f"smoothstep({width}, -{width}, length(p - 20.0) - radius - {shift})")
+
+    lesson.set("picture", soft(), uniforms={"radius": [8, 15]}, hints=None)
+    assert lesson.passes(soft(width=0.52))
+    for answer in (soft(width=1.0), soft(shift=0.2), disc()):
+        assert "wrong" in lesson.complaint(answer)
 
 
 def test_the_first_wrong_pixel_is_in_the_shaders_own_coordinates(discs):
@@ -208,6 +219,13 @@ def test_a_function_is_checked_on_all_that_it_gives(lesson):
     wanted = "`float polar(vec2 p, int n, out vec2 way)`"
     assert wanted in lesson.complaint(library("float polar(vec2 p) { return 1.0; }"))
     assert "did you mean `polr`" in lesson.complaint(library("float polr() { return 1.0; }"))
+
+
+def test_the_names_of_parameters_do_not_matter(lesson):
+    solution = "float f(float a, float b, out float result) { result = 2.0; return 1.0; }"
+    lesson.set("function", library(solution), "f")
+    assert lesson.passes(library("float f(float, float, out float r) { r = 2.0; return 1.0; }"))
+    lesson.complaint(library(solution.replace("1.0", "2.0")))
 
 
 def test_whole_results_have_to_be_exact(lesson):
@@ -351,3 +369,75 @@ def test_a_bad_option_is_refused(lesson, options):
 def test_a_sheets_name_cannot_be_a_path():
     with pytest.raises(ExerciseError):
         shaderlab.Exercises("../other")
+
+
+HIT = """struct Ray {{ vec2 from; float far; }};
+struct Hit {{ {} }};
+Hit cast_(Ray ray, inout Ray pair[2]) {{
+    pair[1].far += ray.far;
+    Hit hit;
+    hit.away = {};
+    hit.found = ray.far > 1.5;
+    return hit;
+}}"""
+
+
+def test_structs_are_passed_field_by_field(lesson):
+    fields = "float away; bool found;"
+    solution = library(HIT.format(fields, "length(ray.from) * sqrt(ray.far)"))
+    lesson.set("function", solution, "cast_", arguments={"ray.far": (1, 2)})
+    assert lesson.passes(library(HIT.format(fields, "sqrt(dot(ray.from, ray.from) * ray.far)")))
+    assert "is wrong in" in lesson.complaint(library(HIT.format(fields, "length(ray.from)")))
+    assert {"ray.from", "Your result.away", "Target pair[1].far"} < {
+        *lesson.cards[-1].verdict.table[0]
+    }
+    swapped = library(HIT.format("bool found; float away;", "0.0"))
+    assert "Hit { float away; bool found; }" in lesson.complaint(swapped)
+
+
+def test_work_adds_up_over_a_check_and_grows_with_the_picture():
+    looping = toy("for (float i = 0.0; i < 9.0 + p.x * 1e-9; i++) c += p.x;")
+    small, large = running.Budget(), running.Budget()
+    small.render(looping, Case((96, 64), 0, {}))
+    once = small.spent
+    small.render(looping, Case((8, 8), 0, {}))
+    large.render(looping, Case((192, 128), 0, {}))
+    assert (small.spent, large.spent) == (2 * once, 4 * once)
+    large.spent = large.limit
+    assert large.for_answers == 2 * large.limit
+
+
+def test_a_solution_that_is_too_slow_to_mark_is_refused(lesson):
+    slow = toy("for (float i = 0.0; i < 9e3 + p.x; i++) c = sin(c);")
+    with pytest.raises(NotYetError, match="smaller or fewer `sizes`"):
+        lesson.set("picture", slow, sizes=[(480, 270)])
+
+
+def test_an_endless_shader_that_is_given_as_a_texture_is_stopped(short_budget, lesson):
+    reader = toy("c = texture(iChannel0, p / iResolution.xy);")
+    lesson.set("picture", reader, textures={"iChannel0": toy("c = p.xyxy / 90.0;")})
+    with pytest.raises(NotYetError):
+        lesson.sheet.picture("q", reader, textures={"iChannel0": toy("while (p.x > 0.0) c++;")})
+    assert "does not end" in repr(lesson.cards[-1])
+
+
+@pytest.mark.parametrize("body", ["pass", "pass\n        pass", "rewrite(module, lambda *_: None)"])
+@pytest.mark.parametrize("steps", range(1000, 1004))
+def test_a_bare_except_does_not_keep_a_pass_going(passes, monkeypatch, body, steps):
+    monkeypatch.setattr(running, "_PYTHON_STEPS", steps)
+    names = {"rewrite": rewrite}
+    exec(
+        f"def f(module):\n  while True:\n    try:\n        {body}\n    except:\n        pass", names
+    )
+    tracer = sys.gettrace()
+    assert "does not end" in passes.complaint(names["f"])
+    assert sys.gettrace() is tracer
+
+
+def test_a_starter_in_a_used_cell_is_called_unanswered(lesson):
+    def using(text):
+        return shaderlab.compile("void main() { gl_FragColor = vec4(f()); }", use=[text])
+
+    starter = "float f() { return 0.0; }"
+    lesson.set("picture", using("float f() { return 1.0; }"), starter=f"%%shader f\n{starter}")
+    assert "Not answered yet" in lesson.complaint(using(starter))

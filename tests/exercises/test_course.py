@@ -8,6 +8,7 @@ import pytest
 import shaderlab
 from shaderlab.exercises import markers
 from shaderlab.exercises.release import release
+from shaderlab.exercises.release.ledger import LEDGER
 from shaderlab.exercises.targets import Targets, unpack_picture
 from tests.support.notebooks import NOTEBOOKS, cell_with, read_notebook
 
@@ -41,7 +42,7 @@ def test_a_lesson_runs_and_its_release_is_up_to_date(name, tmp_path):
 
 def test_the_course_holds_just_what_is_released():
     files = {path.relative_to(COURSE).as_posix() for path in COURSE.rglob("*.*")}
-    wanted = {f"{name}.ipynb" for name in (TOUR, *LESSONS)}
+    wanted = {LEDGER, *(f"{name}.ipynb" for name in (TOUR, *LESSONS))}
     wanted |= {f"targets/{name}.json" for name in LESSONS}
     assert {file for file in files if ".ipynb_checkpoints" not in file} == wanted
 

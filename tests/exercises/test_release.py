@@ -1,5 +1,7 @@
 """`shaderlab release`: what students get, and what it refuses to hand out."""
 
+import sys
+
 import pytest
 from IPython.utils.capture import capture_output
 from nbformat import v4
@@ -158,3 +160,97 @@ def test_an_answer_that_did_not_compile_gets_words_not_a_name_error(released, tm
         assert isinstance(error, NotYetError)
         assert "There is no `ramp` yet" in card
         assert "ramp" not in kernel.user_ns
+
+
+def test_nobodys_work_is_written_over(released, tmp_path):
+    handed_out = tmp_path / "student" / "work.ipynb"
+    write_notebook(handed_out, "# Another teacher's notebook.")
+    with pytest.raises(ExerciseError, match="would be lost"):
+        released(SHEET, ANSWER, CHECK)
+    assert [path.name for path in handed_out.parent.iterdir()] == ["work.ipynb"]
+    handed_out.unlink()
+    write_notebook(handed_out, *released(SHEET, ANSWER, CHECK), "")  # Opened, run and saved.
+    write_notebook(handed_out, *released(SHEET, ANSWER, CHECK, "# New."), "# My answer.")
+    with pytest.raises(ExerciseError, match="would be lost"):
+        released(SHEET, ANSWER, CHECK)
+    assert "My answer" in handed_out.read_text()
+
+
+def test_a_copied_notebook_cannot_take_the_firsts_targets(released, tmp_path):
+    released(SHEET, ANSWER, CHECK)
+    copied = write_notebook(tmp_path / "next.ipynb", SHEET, ANSWER, CHECK)
+    with pytest.raises(ExerciseError, match="has a sheet called `work` too"):
+        list(release([copied], tmp_path / "student"))
+    (tmp_path / "student" / "work.ipynb").unlink()
+    assert list(release([copied], tmp_path / "student"))
+
+
+def test_the_files_that_students_need_go_with_the_notebook(released, tmp_path):
+    needed = {
+        "helpers.py": "import deeper",
+        "deeper.py": "",
+        "lib/a.glsl": '#include "b.glsl"',
+        "lib/b.glsl": "",
+        "data/row1.txt": "",
+        "my figure.svg": "",
+    }
+    for name, text in (needed | {"answer.glsl": "", "marks.csv": ""}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    answer = ANSWER.replace("\nvoid", '\n#include "lib/a.glsl"\nvoid')
+    answer = answer.replace("BEGIN SOLUTION", 'BEGIN SOLUTION\n#include "answer.glsl"')
+    python = 'import os, helpers\nn = 1\nnames = f"data/row{n}.txt", f"{n}.csv", "../work.ipynb"'
+    cells = SHEET, python, answer, CHECK, v4.new_markdown_cell("![](my%20figure.svg)")
+    released(*cells)
+    student = tmp_path / "student"
+    found = {path.relative_to(student).as_posix() for path in student.rglob("[!.]*.*")}
+    assert found == {*needed, "work.ipynb", "targets/work.json"}
+    assert "helpers" not in sys.modules
+    (tmp_path / "lib/b.glsl").write_text("// BEGIN SOLUTION\n// END SOLUTION")
+    with pytest.raises(ExerciseError, match=r"`lib/b\.glsl`, but it has a solution"):
+        released(*cells)
+
+
+def test_a_hidden_tests_file_is_not_handed_out_unasked(tmp_path):
+    (tmp_path / "key.txt").write_text("")
+    hidden = HIDDEN.replace("\n", '\nopen("key.txt").close()\n', 1)
+    teacher = write_notebook(tmp_path / "work.ipynb", SHEET, ANSWER, hidden)
+    with pytest.raises(ExerciseError, match=r"hidden tests need `key\.txt`"):
+        list(release([teacher], tmp_path, "hw"))
+
+
+def test_a_notebook_from_windows_is_released_like_any_other(released, tmp_path):
+    cells = SHEET, ANSWER, f"{CHECK}\n{HIDDEN}"
+    path = tmp_path / "my course" / "work.ipynb"
+    write_notebook(path, *(cell.replace("\n", "\r\n") for cell in cells))
+    path.write_text(path.read_text("utf-8"), "utf-8-sig", newline="\r\n")
+    list(release([path], tmp_path / "my class"))
+    found = read_notebook(tmp_path / "my class" / "work.ipynb")
+    assert [cell.source for cell in found.cells] == released(*cells)
+
+
+def test_a_wrong_answer_reaches_its_check_through_use(released):
+    library = """%%shader lib
+/* BEGIN SOLUTION */
+float f(vec2 p) { return p.x / 77.0; }
+// STARTER
+// float f(vec2 p) { return 0.0; }
+// WRONG
+// float f(vec2 p) { return p.y / 77.0; }
+/* END SOLUTION */"""
+    user = "%%shader ramp --use lib --quiet\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(f(p)); }"
+    assert "return 0.0" in released(SHEET, library, user, CHECK)[1]
+
+
+def test_a_shader_gets_a_shaders_comment_whatever_its_markers():
+    source = "%%shader\n/* BEGIN SOLUTION */\nint x;\n/* END SOLUTION */"
+    assert markers.starter(source) == "%%shader\n// YOUR CODE HERE"
+
+
+def test_only_the_attachments_that_students_see_are_kept(released, tmp_path):
+    text = "![](attachment:a%20b.png)\n=== BEGIN {0} ===\n![](attachment:key.png)\n=== END {0} ==="
+    files = {name: {"image/png": "AA=="} for name in ("a b.png", "key.png")}
+    regions = "SOLUTION", "MARK SCHEME"
+    released(*(v4.new_markdown_cell(text.format(each), attachments=files) for each in regions))
+    cells = read_notebook(tmp_path / "student" / "work.ipynb").cells
+    assert [list(cell.attachments) for cell in cells] == [["a b.png"]] * 2

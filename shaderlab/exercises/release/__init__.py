@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
 from shaderlab.exercises.release.cells import Cell
+from shaderlab.exercises.release.files import named_files
+from shaderlab.exercises.release.ledger import Ledger
 from shaderlab.exercises.release.notebooks import build
 from shaderlab.exercises.release.rehearsal import Rehearsal, rehearse
 from shaderlab.exercises.targets import Targets, path_of
 from shaderlab.exercises.verdict import ExerciseError, count
-from shaderlab.shader.image import writing
 
 _HIDDEN = "hidden-targets"
 """In an nbgrader course's folder. It cannot be in `source`, as nbgrader hands all of that out."""
@@ -33,24 +34,40 @@ def release(
         raise ExerciseError(f"an assignment's name is that of a folder, not `{assignment}`")
     root = output or Path("." if assignment else "student")
     folder = root / "source" / assignment if assignment else root
-    owners: dict[str, Path] = {}
     for path in _notebooks(paths, folder):
         try:
-            teacher = _read(path)
-            cells = [Cell(number, node) for number, node in enumerate(teacher.cells, 1)]
-            rehearsal = rehearse(cells, path.parent)
-            notebook = build(teacher, cells, rehearsal, for_nbgrader=bool(assignment))
-            for sheet, _ in rehearsal.checks:
-                if owners.setdefault(sheet, path) != path:
-                    raise ExerciseError(f"`{owners[sheet]}` has a sheet called `{sheet}` too")
+            summary = _release(path, folder, root, assignment)
         except ExerciseError as error:
             raise ExerciseError(f"error: {path}: {error}") from None
-        _save_targets(rehearsal, folder, root, assignment)
-        text = nbformat.writes(notebook)  # type: ignore[no-untyped-call]
-        with writing(released := folder / path.name):
-            folder.mkdir(parents=True, exist_ok=True)
-            released.write_text(text + "\n", "utf-8", newline="\n")
-        yield f"{released}: {_summary(rehearsal)}"
+        yield f"{folder / path.name}: {summary}"
+
+
+def _release(path: Path, folder: Path, root: Path, assignment: str | None) -> str:
+    teacher = _read(path)
+    cells = [Cell(number, node) for number, node in enumerate(teacher.cells, 1)]
+    rehearsal = rehearse(cells, path.parent)
+    notebook = build(teacher, cells, rehearsal, for_nbgrader=bool(assignment))
+    files = named_files((cell.for_students for cell in cells), path.parent)
+    if assignment:
+        _require_hidden_files(rehearsal, path.parent, folder, files)
+    ledger = Ledger(folder)
+    for sheet, _ in rehearsal.checks:
+        ledger.claim(sheet, path.name)
+    text = nbformat.writes(notebook)  # type: ignore[no-untyped-call]
+    ledger.write({**files, path.name: f"{text}\n".encode()})
+    _save_targets(rehearsal, folder, root, assignment)
+    return _summary(rehearsal) + (f"; with {', '.join(files)}" if files else "")
+
+
+def _require_hidden_files(
+    rehearsal: Rehearsal, home: Path, folder: Path, copied: Container[str]
+) -> None:
+    """Grading needs the files that hidden tests name. Only the teacher knows if they are secret."""
+    for name in named_files((cell.starter for cell in rehearsal.cells), home):
+        if name not in copied and not (folder / name).exists():
+            raise ExerciseError(
+                f"hidden tests need `{name}`: copy it to `{folder}`, if students may have it"
+            )
 
 
 def _notebooks(paths: Iterable[Path], folder: Path) -> list[Path]:
@@ -73,7 +90,7 @@ def _notebooks(paths: Iterable[Path], folder: Path) -> list[Path]:
 def _read(path: Path) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
-            notebook = nbformat.reads(path.read_text("utf-8"), as_version=4)  # type: ignore[no-untyped-call]
+            notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)  # type: ignore[no-untyped-call]
             nbformat.validate(notebook)
     except OSError as error:
         raise ExerciseError(f"cannot read it: {error.strerror}") from None

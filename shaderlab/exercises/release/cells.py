@@ -23,7 +23,7 @@ class Cell:
 
     @property
     def source(self) -> str:
-        return str(self.node.source)
+        return str(self.node.source).replace("\r\n", "\n")
 
     @property
     def is_code(self) -> bool:

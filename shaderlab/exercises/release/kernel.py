@@ -49,14 +49,24 @@ def fresh_kernel(folder: Path) -> Iterator[Kernel]:
         {"HistoryManager": {"enabled": False}, "DisplayFormatter": {"active_types": ["text/plain"]}}
     )
     with tempfile.TemporaryDirectory() as home, contextlib.chdir(folder):
-        path = sys.path.copy()
+        path, modules = sys.path.copy(), set(sys.modules)
+        here = Path.cwd()
         kernel = Kernel.instance(config=config, ipython_dir=home)
         try:
-            sys.path.insert(0, str(Path.cwd()))
+            sys.path.insert(0, str(here))
             register(kernel)
             yield kernel
         finally:
+            _forget_modules(sys.modules.keys() - modules, here)
             sys.path[:] = path
             kernel.restore_sys_module_state()  # type: ignore[no-untyped-call]
             kernel.user_ns.clear()
             Kernel.clear_instance()
+
+
+def _forget_modules(names: set[str], folder: Path) -> None:
+    """Those beside the notebook, as the next one may have others of the same names."""
+    for name in names:
+        file, top = getattr(sys.modules[name], "__file__", None), folder / name.partition(".")[0]
+        if file and (Path(file).with_suffix("") == top or top in Path(file).parents):
+            del sys.modules[name]

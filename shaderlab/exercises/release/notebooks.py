@@ -12,6 +12,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
 from shaderlab.exercises import markers
 from shaderlab.exercises.release.cells import MAY_RAISE, Cell
@@ -49,12 +50,17 @@ def _node(cell: Cell, rehearsal: Rehearsal, for_nbgrader: bool) -> Any:
         node.source = _without_hints(node.source, set(rehearsal.sheets))
     if cell.is_answer:
         node.metadata.deletable = False
-        node.pop("attachments", None)
+    for name in [name for name in node.get("attachments", ()) if not _shows(cell, name)]:
+        del node.attachments[name]
     if cell in rehearsal.failing and not cell.may_raise:
         node.metadata.tags = [*node.metadata.get("tags", ()), MAY_RAISE]
     if for_nbgrader and (grading := _grading(cell, rehearsal)):
         node.metadata.nbgrader = grading
     return node
+
+
+def _shows(cell: Cell, attachment: str) -> bool:
+    return f"attachment:{attachment}" in unquote(cell.for_students)
 
 
 def _grading(cell: Cell, rehearsal: Rehearsal) -> dict[str, Any] | None:

@@ -135,18 +135,39 @@ def _shares(rehearsal: Rehearsal, kernel: Kernel, source: str) -> dict[Key, floa
 
 def _try_wrong_answers(rehearsal: Rehearsal, kernel: Kernel, cell: Cell) -> None:
     wrong_answers = markers.wrong_answers(cell.source)
-    starter = cell.for_students
-    checks = [each.cell for each in rehearsal.checks.values() if each.entry.starter == starter]
+    if not wrong_answers:
+        return
+    checks = _checks_of(rehearsal, cell)
+    # Such as a shader that has this cell for its `--use`.
+    between = [
+        other
+        for other in rehearsal.cells
+        if cell.number < other.number < checks[-1].number and not rehearsal.checks_in(other)
+    ]
+
+    def answer(source: str) -> BaseException | None:
+        result, _ = kernel.run(_quiet(source))
+        for other in between:
+            kernel.run(_quiet(other.source))
+        return result.error_before_exec or result.error_in_exec
+
     for number, wrong in enumerate(wrong_answers, 1):
-        result, _ = kernel.run(_quiet(wrong))
-        if error := result.error_before_exec or result.error_in_exec:
+        if error := answer(wrong):
             raise ExerciseError(f"wrong answer {number} does not even run:\n{_explained(error)}")
-        marked = [_shares(rehearsal, kernel, check.source) for check in dict.fromkeys(checks)]
+        marked = [_shares(rehearsal, kernel, check.source) for check in checks]
         if all(share == 1 for shares in marked for share in shares.values()):
             raise ExerciseError(f"wrong answer {number} passes every check")
         rehearsal.wrong_answers += 1
-    if wrong_answers:
-        kernel.run(_quiet(cell.source))
+    answer(cell.source)
+
+
+def _checks_of(rehearsal: Rehearsal, answer: Cell) -> list[Cell]:
+    """The cells that check an answer. One that only feeds another answer has the next check."""
+    later = [each for each in rehearsal.checks.values() if each.cell.number > answer.number]
+    if not later:
+        raise ExerciseError("it has a wrong answer, but no check comes after it")
+    own = [each for each in later if each.entry.starter == answer.for_students]
+    return list(dict.fromkeys(each.cell for each in own or later[:1]))
 
 
 def _quiet(source: str) -> str:
