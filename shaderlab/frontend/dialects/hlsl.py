@@ -26,6 +26,7 @@ from shaderlab.frontend.dialects.vocabulary import (
 )
 from shaderlab.frontend.tree import Expression, Literal, Signature
 from shaderlab.ir.nodes import Conventions, Storage
+from shaderlab.source import Origin
 from shaderlab.types import (
     BOOL,
     FLOAT,
@@ -50,19 +51,30 @@ _SCALARS = {
 }
 
 
-def _matrix(scalar: Scalar, rows: int, columns: int) -> Type:
-    """One with a single row or column is a vector."""
-    return (
-        Matrix(rows, columns, scalar) if min(rows, columns) > 1 else vector(scalar, rows * columns)
-    )
+_ONE_LINE = re.compile(rf"({'|'.join(_SCALARS)})(?:1x([234])|([234])x1)")
+
+
+def _no_single_lines(word: str, instead: str) -> Advice:
+    """As a vector it would forget which way it lies, and `mul` and `[]` would go wrong unseen."""
+    outer = "an outer product is a matrix with the rows `a.x * b`, `a.y * b` and so on"
+    return left_out("matrices of one row or column", word, f"use `{instead}`; {outer}")
+
+
+def _matrix(cx: Context, scalar: Scalar, counts: Sequence[int], origin: Origin) -> Type:
+    rows, columns = counts
+    if rows == columns == 1:
+        return scalar
+    if 1 in counts:
+        advice = _no_single_lines(f"{scalar}{rows}x{columns}", f"{scalar}{rows * columns}")
+        raise cx.error(str(advice.message), origin, hint=advice.hint)
+    return Matrix(rows, columns, scalar)
 
 
 def _types() -> dict[str, Type]:
     types = counted_types(_SCALARS, list(Scalar))
     types["vector"], types["matrix"] = VEC4, Matrix(4, 4)
-    for (name, scalar), size in product(_SCALARS.items(), range(1, 5)):
-        types |= dict.fromkeys((f"{name}1x{size}", f"{name}{size}x1"), vector(scalar, size))
-        types[f"{name}1"] = scalar
+    for name, scalar in _SCALARS.items():
+        types[f"{name}1"] = types[f"{name}1x1"] = scalar
     return types | hlsl_textures.TYPES
 
 
@@ -156,6 +168,8 @@ class Hlsl(Dialect):
         for pattern, what in _LEFT_OUT.items():
             if re.fullmatch(pattern, word):
                 return left_out(what, word)
+        if line := _ONE_LINE.fullmatch(word):
+            return _no_single_lines(word, "".join(line.groups("")))
         if word in _FROM_GLSL:
             return Advice(hint=f"that is GLSL; in HLSL, use {_FROM_GLSL[word]}")
         if re.fullmatch(r"fixed[\dx]*", word):
@@ -178,7 +192,7 @@ class Hlsl(Dialect):
             case "vector", [Scalar() as scalar, _] if counts:
                 return vector(scalar, *counts)
             case "matrix", [Scalar() as scalar, _, _] if len(counts) == 2:
-                return _matrix(scalar, *counts)
+                return _matrix(cx, scalar, counts, name.origin)
             case "ConstantBuffer", [Struct() as struct]:
                 return struct
             case text, [Scalar() | Vector() as texel] if (

@@ -19,7 +19,6 @@ from shaderlab.frontend.dialects.builtins import (
     gather,
     interpolated,
     on_matrices,
-    only,
 )
 from shaderlab.frontend.dialects.library import from_library
 from shaderlab.frontend.dialects.vocabulary import HLSL_NAMES
@@ -176,9 +175,12 @@ def _transposes() -> Iterable[Overload]:
         yield Overload((with_scalar(shape, scalar),), reorder)
 
 
-def _is_one_line(types: tuple[Type, ...]) -> bool:
-    """A matrix of one row or column is a vector here."""
-    return not isinstance(types[0], Matrix)
+def _transpose_line(cx: Context, value: Expression, origin: Origin) -> Expression:
+    if isinstance(value.type, Vector):
+        message = "shaderlab has no matrices of one row or column, so a vector cannot be transposed"
+        hint = "`mul` takes a vector as a row on its left, and as a column on its right"
+        raise cx.error(message, origin, hint=hint)
+    return build.copy(value, value.type, origin)
 
 
 def _selects() -> Iterable[Overload]:
@@ -237,5 +239,5 @@ INTRINSICS: dict[str, BuiltinFunction] = {
     "saturate": SATURATE,
     "select": gather(_selects),
     "sign": either(_op("sign"), _formula([FLOAT], lambda op, x: op("toInt", op("sign", x)))),
-    "transpose": either(gather(_transposes), only(_same(*_NUMBERS, BOOL), _is_one_line)),
+    "transpose": either(gather(_transposes), _of_one((*_NUMBERS, BOOL), (FLOAT, *VECTORS), _transpose_line)),
 }
