@@ -53,7 +53,7 @@ def call(
         message = f"several versions of `{name.text}` fit this call equally well"
         raise cx.error(message, origin, *notes, hint="convert the arguments to the types of one")
     result = _build(cx, overload, _hand_over(cx, name, overload, args), origin)
-    return result if overload.origin.is_written else _relaxed(cx, result, args)
+    return result if overload.origin.is_written else _unfolded(cx, _relaxed(cx, result, args))
 
 
 def call_own_method(
@@ -77,11 +77,18 @@ def call_own_method(
 
 def _best(cx: Context, overloads: Overloads, args: Sequence[Expression]) -> list[Overload]:
     """The overloads that need the least conversion."""
-    if exact := overloads.get(tuple([arg.type for arg in args])):
+    exact = overloads.get(tuple([arg.type for arg in args]))
+    if exact and not any(_has_no_type_yet(cx, exact, arg) for arg in args):
         return [exact]
     costs = {o: cost for o in overloads.values() if (cost := _cost(cx, o, args)) is not None}
     least = min(costs.values(), default=0)
     return [overload for overload, cost in costs.items() if cost == least]
+
+
+def _has_no_type_yet(cx: Context, overload: Overload, arg: Expression) -> bool:
+    """In SkSL, `f(1)` calls whichever of `f(half)` and `f(int)` comes first."""
+    is_own = Feature.FIRST_OVERLOAD_WINS in cx.features and overload.origin.is_written
+    return is_own and arg in cx.adaptive
 
 
 def _takes(overload: Overload, count: int) -> bool:
@@ -104,7 +111,10 @@ def _argument_cost(cx: Context, overload: Overload, n: int, arg: Expression) -> 
     type = overload.types[n]
     storage = overload.storages[n] if overload.storages else Storage.IN
     if storage is Storage.IN:
-        return conversions.cost(cx, arg, type)
+        cost = conversions.cost(cx, arg, type)
+        if cost is not None and _has_no_type_yet(cx, overload, arg):
+            return int(arg.type is type is FLOAT)  # `1.0` is nearer to `half`; `1` is near to all.
+        return cost
     if scalar_in(type) and not same_shape(arg.type, type):
         return None
     if storage is Storage.INOUT and conversions.cost(cx, arg, type) is None:
@@ -184,9 +194,20 @@ def _relaxed(cx: Context, result: Expression, args: Sequence[Expression]) -> Exp
     if scalar_in(result.type) is not FLOAT or isinstance(result, tree.Sample):
         return result
     scalars = [scalar_in(arg.type) for arg in args if arg not in cx.adaptive]
+    if not scalars and cx.dialect.literals_prefer_float:  # `sin(1.0)` is a half, `sin(1)` a float.
+        scalars = [HALF for arg in args if arg.type is FLOAT]
     if HALF in scalars and FLOAT not in scalars:
         return replace(result, type=with_scalar(result.type, HALF))
     return result
+
+
+def _unfolded(cx: Context, result: Expression) -> Expression:
+    """Wraps a built-in's result so that it is no constant, where the dialect would not fold it."""
+    if Feature.FINITE_FOLDS not in cx.features or not isinstance(result, tree.Literal):
+        return result
+    if all(map(math.isfinite, build.constant(result).numbers)):
+        return result
+    return tree.Construct(result.type, result.origin, (result,), tuple(range(result.type.slots)))
 
 
 def _spell(cx: Context, types: Sequence[Type], storages: Sequence[Storage] = ()) -> str:

@@ -89,7 +89,7 @@ def _plan(cx: Context, symbol: str, left: Expression, right: Expression, origin:
             raise _misfit(cx, symbol, left, right, origin)
         return _Plan(product, with_scalar(result, scalar), a, b)
     shape = conversions.common_shape(cx, a.type, b.type)
-    if shape is None or not (everywhere or _takes_shape(symbol, a.type, shape)):
+    if shape is None or not (everywhere or _takes_shape(cx, symbol, a.type, shape)):
         raise _misfit(cx, symbol, left, right, origin)
     if Feature.RESHAPING in cx.features:
         a, b = (x if isinstance(x.type, Scalar) else conversions.reshape(x, shape) for x in (a, b))
@@ -112,7 +112,8 @@ def _is_loose_shift(cx: Context, value: Expression, distance: Expression) -> boo
 def _operand_scalar(cx: Context, symbol: str, left: Expression, right: Expression) -> Scalar | None:
     """The scalar that an operator works in, if it takes these operands."""
     first, second = scalar_of(left.type), scalar_of(right.type)
-    if symbol in _SHIFTS and first in INTEGERS and second in INTEGERS:
+    is_loose = symbol in _SHIFTS and Feature.LOOSE_SHIFTS in cx.features
+    if is_loose and first in INTEGERS and second in INTEGERS:
         return first
     scalar = conversions.common_scalar(cx, left, right)
     if scalar is BOOL and symbol not in ("==", "!="):
@@ -129,10 +130,11 @@ def _product(a: Type, b: Type) -> Op | None:
     return OPS["vectorTimesMatrix"] if isinstance(a, Vector) and isinstance(b, Matrix) else None
 
 
-def _takes_shape(symbol: str, left: Type, shape: Type) -> bool:
+def _takes_shape(cx: Context, symbol: str, left: Type, shape: Type) -> bool:
     if symbol in _COMPARISONS:
         return isinstance(shape, Scalar)
-    return symbol not in _SHIFTS or same_shape(left, shape)
+    spreads = symbol not in _SHIFTS or Feature.SCALARS_SHIFT_BY_VECTORS in cx.features
+    return spreads or same_shape(left, shape)
 
 
 def _misfit(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from shaderlab.frontend.checker.context import AbandonedError, Context
 from shaderlab.frontend.checker.shapes import FLOATS, INTEGERS, same_shape, scalar_in
 from shaderlab.frontend.checker.walks import walk
-from shaderlab.frontend.tree import Assign, Call, Expression, Literal, Name
+from shaderlab.frontend.tree import Assign, Call, Construct, Expression, Literal, Name
 from shaderlab.source import Note, Origin
 from shaderlab.types import BOOL, INT, UINT, VOID, Scalar, Type, Vector
 
@@ -73,6 +73,10 @@ def not_constant(
     """Reports a value that is not known at compile time, and points at the part that is not."""
     notes = []
     for part in walk(value):
+        if isinstance(part, Construct) and all(isinstance(arg, Literal) for arg in part.args):
+            notes = [Note("this is infinite or NaN, and so is no constant", part.origin.span)]
+            hint = "give the function arguments for which it has a finite result"
+            break
         if isinstance(part, Call | Name) and part.origin.is_written:
             is_call = isinstance(part, Call)
             cause = (

@@ -140,6 +140,7 @@ class Hlsl(Dialect):
     title = "HLSL"
     conventions = Conventions("hlsl", 500, y_down=True, matrices_transposed=True)
     features = frozenset(Feature) - {
+        Feature.FINITE_FOLDS,
         Feature.FIRST_OVERLOAD_WINS,
         Feature.SIMPLIFIED_PLACES,
         Feature.IMPLICIT_LENGTHS,

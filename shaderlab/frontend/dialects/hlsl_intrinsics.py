@@ -239,5 +239,7 @@ INTRINSICS: dict[str, BuiltinFunction] = {
     "saturate": SATURATE,
     "select": gather(_selects),
     "sign": either(_op("sign"), _formula([FLOAT], lambda op, x: op("toInt", op("sign", x)))),
-    "transpose": either(gather(_transposes), _of_one((*_NUMBERS, BOOL), (FLOAT, *VECTORS), _transpose_line)),
+    "transpose": either(
+        gather(_transposes), _of_one((*_NUMBERS, BOOL), (FLOAT, *VECTORS), _transpose_line)
+    ),
 }

@@ -62,6 +62,7 @@ _FEATURES = {
         Feature.BUILTIN_OVERLOADS,
         Feature.DEFAULT_PRECISION,
         Feature.EMPTY_LAST_CASE,
+        Feature.FINITE_FOLDS,
         Feature.FIRST_OVERLOAD_WINS,
         Feature.REPEATED_PROTOTYPES,
         Feature.SIMPLIFIED_PLACES,
@@ -74,6 +75,7 @@ _FEATURES = {
         Feature.ARRAY_CASTS,
         Feature.ARRAY_VALUES,
         Feature.INTEGER_OPERATORS,
+        Feature.SCALARS_SHIFT_BY_VECTORS,
         Feature.WHILE_LOOPS,
     },
     Level.FRAGMENT: {Feature.BLOCK_NAMES_APART, Feature.DISCARD, Feature.INTERFACE_BLOCKS},
@@ -105,6 +107,9 @@ _RESERVED = """attribute varying precision invariant asm class union enum typede
     samplerExternalOES sampler2DRect sampler2DArray isampler2D usampler2D image2D image3D dmat2
     dmat3 dmat4"""
 
+_NARROWING = 50
+"""Between overloads, one loss of precision outweighs any number of gains."""
+
 _UPGRADE = "start with `#version 300`, though Skia then draws it only on a GPU"
 _SIGNATURES = (
     "`half4 main(float2 coords)` for a shader, `half4 main(half4 color)` for a colour filter, "
@@ -133,7 +138,7 @@ class Sksl(Dialect):
     swizzle_constants = "01"
     literals_prefer_float = True
     reserved_prefixes = ("gl_",)
-    conversions = {(HALF, FLOAT): 1, (FLOAT, HALF): 2}  # noqa: RUF012
+    conversions = {(HALF, FLOAT): 1, (FLOAT, HALF): _NARROWING}  # noqa: RUF012
 
     def __init__(self, level: Level) -> None:
         self.level, is_effect = level, level < Level.FRAGMENT

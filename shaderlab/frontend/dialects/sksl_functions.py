@@ -20,7 +20,7 @@ from shaderlab.frontend.dialects.library import from_library
 from shaderlab.frontend.tree import Expression
 from shaderlab.ops import Access, Lookup
 from shaderlab.source import Origin
-from shaderlab.types import HALF, Matrix, Sampler, Vector
+from shaderlab.types import FLOAT, HALF, Matrix, Sampler, Vector, scalar_of
 
 
 class Level(enum.IntEnum):
@@ -58,6 +58,8 @@ def functions_at(level: Level) -> dict[str, BuiltinFunction]:
     functions = {
         name: function for name, function in _FUNCTIONS.items() if LEVELS.get(name, 0) <= level
     }
+    if level is Level.ES3:
+        functions["mix"] = only(functions["mix"], lambda types: scalar_of(types[0]) is FLOAT)
     return without_integers(functions) if level is Level.ES2 else functions
 
 

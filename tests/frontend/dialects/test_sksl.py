@@ -77,19 +77,58 @@ PICTURES = {
 }
 
 
-@needs_skia
-@pytest.mark.parametrize("name", PICTURES)
-def test_pictures_match_skia(name):
+def skia_picture(source):
     import skia
 
-    source = f"half4 main(float2 p) {{ {PICTURES[name]} }}"
     surface = skia.Surface(6, 4)
     shader = skia.RuntimeEffect.MakeForShader(source).makeShader(None)
     surface.getCanvas().drawPaint(skia.Paint(Shader=shader, BlendMode=skia.BlendMode.kSrc))
-    expected = surface.toarray(
-        colorType=skia.kRGBA_8888_ColorType, alphaType=skia.kPremul_AlphaType
-    )
-    np.testing.assert_allclose(picture(source, size=(6, 4)).clip(0, 1), expected / 255, atol=0.01)
+    drawn = surface.toarray(colorType=skia.kRGBA_8888_ColorType, alphaType=skia.kPremul_AlphaType)
+    return drawn / 255
+
+
+@needs_skia
+@pytest.mark.parametrize("name", PICTURES)
+def test_pictures_match_skia(name):
+    source = f"half4 main(float2 p) {{ {PICTURES[name]} }}"
+    drawn = picture(source, size=(6, 4)).clip(0, 1)
+    np.testing.assert_allclose(drawn, skia_picture(source), atol=0.01)
+
+
+@needs_skia
+@pytest.mark.parametrize(
+    ("first", "second", "arguments"),
+    [
+        ("half", "int", "1"),
+        ("int", "float", "1"),
+        ("half", "float", "2 + 2"),
+        ("float", "half", "1"),
+        ("float", "half", "1.0"),
+        ("half", "float", "-0.5"),
+        ("half", "float", "p.x"),
+        ("float", "half", "sin(1.0)"),
+        ("half", "float", "sin(1)"),
+        ("float", "half", "max(1, 2.0)"),
+        ("half, half, half, half", "float, float, float, float", "h, h, h, p.x"),
+        ("float, float", "half, half", "h, 1"),
+    ],
+)
+def test_a_call_takes_the_overload_that_skia_takes(first, second, arguments):
+    source = f"""
+        half f({first}) {{ return 0; }}
+        half f({second}) {{ return 1; }}
+        half4 main(float2 p) {{ half h = half(p.x); return f({arguments}).xxx1; }}"""
+    assert pixel(source) == skia_picture(source)[0, 0].tolist()
+
+
+def test_a_number_is_shifted_by_each_component():
+    body = "uint4 bits = 1 << uint4(p.x, 1, 4, 31); return half4(bits);"
+    assert pixel("#version 300\n" + effect(body)) == [1, 2, 16, 2**31]
+
+
+def test_a_result_that_is_not_finite_is_no_constant():
+    assert "infinite or NaN" in str(only_mistake(effect("const float x = 1 + log(0.0);")))
+    assert pixel(effect("return half4(log(0.0));")) == [-np.inf] * 4
 
 
 def test_a_float_counter_tested_for_inequality_still_ends():
