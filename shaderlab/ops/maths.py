@@ -181,10 +181,12 @@ def log(x: Lane) -> Lane:
 def power(x: Lane, y: Lane) -> Lane:
     """The first value to the power of the second; a negative base mostly gives NaN.
 
-    Drivers turn the powers 0, 1, 2 and 4 into products, and shaders in the wild rely on that.
+    Powers up to 4 are products, so that 10 cubed is exactly 1000. Shaders in the wild rely on that,
+    and on the negative bases that Mesa then takes: for all of those powers but 3.
     """
     square = x * x
-    products = {0.0: x.like(1.0), 1.0: x, 2.0: square, 4.0: square * square}
+    cube = select(x < 0.0, math.nan, square * x)
+    products = {0.0: x.like(1.0), 1.0: x, 2.0: square, 3.0: cube, 4.0: square * square}
     for exponent, product in products.items():
         if x.backend.known(y.eq(exponent)):
             return product

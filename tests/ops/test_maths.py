@@ -121,6 +121,7 @@ def test_pow_does_not_depend_on_whether_the_power_is_known():
         (("log", math.inf), math.inf),
         (("pow", 0, 0.5), 0),
         (("pow", -3, 2), 9),
+        (("pow", 10, 3), 1000),
         (("pow", 1, 7.5), 1),
         (("tanh", 1e9), 1),
         (("acos", 1), 0),
