@@ -87,6 +87,7 @@ def main() -> None:
     size = tuple(map(int, options.size.split("x")))
     paths = [path for folder in options.folders for path in sorted(folder.iterdir())]
 
+    shaderlab.compile("void main() {}")  # Neither side's first frame includes loading it.
     gl, results = rivals.open_llvmpipe(), {}
     print(f"{'milliseconds':24}", *(f"{column:>14}" for column in COLUMNS))
     for path in (path for path in paths if path.suffix.lower() in SUFFIXES):

@@ -121,7 +121,7 @@ def main():
         notebook.run(0)
         first, *later = (time_to_picture(notebook, blue) for blue in range(1, 9))
         print(f"Shift+Enter to picture, 100 lines: {statistics.median(later):.2f} s")
-        print(f"  the first shader of a session: {first:.2f} s")
+        print(f"  the first shader of a kernel: {first:.2f} s")
         print("Heavy shader:", frame_rate(notebook, HEAVY))
         print("Light shader:", frame_rate(notebook, LIGHT))
         print("Kernel, playing:", kernel_load(notebook))
