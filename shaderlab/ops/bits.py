@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import reduce
 
 from shaderlab.ops.lanes import Lane, select
 from shaderlab.ops.operators import float_bits_to_uint
@@ -97,8 +96,10 @@ def ldexp(x: Lane, power: Lane) -> Lane:
 
 def _join(fields: Sequence[Lane]) -> Lane:
     width = 32 // len(fields)
-    shifted = [(field & (2**width - 1)) << width * n for n, field in enumerate(fields)]
-    return reduce(lambda word, field: word | field, shifted).bitcast(UINT)
+    word = fields[0].like(0)
+    for n, field in enumerate(fields):
+        word = word | (field & (1 << width) - 1) << width * n
+    return word.bitcast(UINT)
 
 
 def _split(word: Lane, count: int) -> list[Lane]:
