@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import shaderlab
-from shaderlab.vm import engines, tiles
+from shaderlab.vm import engines, threads, tiles
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.jit import kernels, native
 from shaderlab.vm.regrouping import Regrouping
@@ -118,6 +118,15 @@ def test_ctrl_c_ends_a_render_and_the_next_one_works(engine):
     with pytest.raises(KeyboardInterrupt):
         shader.render(600, 400, engine=engine, timeout=60)
     assert pixels(shaderlab.compile(RIPPLES), 600, 4, engine=engine)[-1, 599, 2] == 599.5
+
+
+def test_waiting_for_the_threads_does_not_count_against_the_timeout():
+    shader, busy = shaderlab.compile(RIPPLES), threading.Event()
+    expected = pixels(shader, 20, 4, engine="jit")
+    for _ in range(threads.cores()):
+        threads.workers().submit(busy.wait)
+    threading.Timer(1.3, busy.set).start()
+    np.testing.assert_array_equal(pixels(shader, 20, 4, engine="jit", timeout=1), expected)
 
 
 def test_new_uniforms_and_sizes_reuse_the_code():

@@ -56,13 +56,9 @@ def variant_for(frame: Frame, as_bytes: bool) -> Variant:
     return Variant(as_bytes, layouts, inputs)
 
 
-def find(program: Program, variant: Variant) -> Compilation | None:
-    return _compilations.get(program, {}).get(variant)
-
-
 def request(program: Program, variant: Variant) -> Compilation:
     """The compilation of a program, which starts now unless it already has."""
-    compilation = find(program, variant)
+    compilation = _compilations.get(program, {}).get(variant)
     if compilation is None:
         python_done = threading.Event()
         kernel = threads.compiler().submit(_compile, program, variant, python_done)

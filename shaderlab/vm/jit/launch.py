@@ -44,24 +44,24 @@ def launch(kernel: Kernel, job: Job, first_row: int = 0) -> None:
     record = _job_record(job, first_row, memories)
     scratch_bytes = 4 * kernel.scratch_rows * kernel.group[0] * kernel.group[1]
 
-    def work(worker: _Worker) -> None:
+    def work(worker: _Worker, *_kept_alive: object) -> None:
         scratch = ctypes.create_string_buffer(scratch_bytes + _CACHE_LINE)
         aligned = -(-ctypes.addressof(scratch) // _CACHE_LINE) * _CACHE_LINE
         kernel.code.call(record, ctypes.byref(worker), aligned)
 
     # Waking a thread takes as long as a light frame. So where the work is sure to be over soon,
     # and nothing needs watching, this thread does a share of it, or all of it.
-    steps = (
-        math.inf if kernel.has_loops else frame.width * frame.height * len(job.program.instructions)
-    )
+    ops = math.inf if kernel.has_loops else len(job.program.instructions)
+    steps = frame.width * frame.height * ops
     joins_in = steps < _SOON_OVER
     helpers = 0 if steps < _NOT_WORTH_A_THREAD else threads.cores() - joins_in
     running: dict[Future[None], _Worker] = {}
     try:
         for worker in (_Worker() for _ in range(helpers)):
-            running[threads.workers().submit(work, worker)] = worker
+            running[threads.workers().submit(work, worker, job, memories)] = worker
         if joins_in:
             work(_Worker())
+            running = {future: each for future, each in running.items() if not future.cancel()}
         _watch(kernel, job, running.copy())
     finally:
         # The threads write to memory that is ours only until we return.
@@ -93,7 +93,8 @@ def _watch(kernel: Kernel, job: Job, running: dict[Future[None], _Worker]) -> No
                 raise endless_loop(job.program, worker.stopped_after - 1, pixel, job.timeout)
         now = time.monotonic()
         for future, worker in running.items():
-            if strips[future][0] != worker.y:
+            # A thread that is still queued behind another picture has not begun its strip.
+            if strips[future][0] != worker.y or not future.running():
                 strips[future] = worker.y, now
             worker.alarm = alarm_level(now - strips[future][1], job.timeout)
         if running:
