@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import nbformat
 import pytest
@@ -46,6 +47,8 @@ def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")
     environment = os.environ | {name: str(tmp_path_factory.mktemp("home")) for name in homes}
+    # nbgrader looks for `alembic` on PATH, and this environment may not have been activated.
+    environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 
     def run(*command):
         done = subprocess.run(
