@@ -23,6 +23,7 @@ from shaderlab.vm.jit.symbolic import SymbolicMachine, Variant
 from shaderlab.vm.jit.tidy import tidy
 from shaderlab.vm.loops import backward_branches
 from shaderlab.vm.output import stored_words
+from shaderlab.vm.slots import written_slots
 
 
 def record(program: Program, variant: Variant) -> Graph:
@@ -177,7 +178,7 @@ class _Recorder:
             slots
             for run in body
             for op in self.program.instructions[run.start : run.end]
-            for slots in _writes(op)
+            for slots in (_adjusted(op) if type(op) is raster.MaskOp else written_slots(op))
         }
         starts = self.machine.starts
         return {starts[r.space] + r.start + n for r in ranges for n in range(r.size)}
@@ -204,17 +205,8 @@ _MASKS_WRITTEN = {
 }
 
 
-def _writes(op: raster.Instruction) -> tuple[raster.Slots, ...]:
-    """All the slots that an op may write."""
-    if to := getattr(op, "to", None):
-        return (to,)
-    match op:
-        case raster.Shuffle():
-            return (op.at,)
-        case raster.Exchange():
-            return op.at, raster.SRC
-        case raster.MaskOp(action=raster.MaskAction.CONTINUE | raster.MaskAction.CASE, at=at) if at:
-            return at, raster.LOOP_MASK
-        case raster.MaskOp():
-            return (_MASKS_WRITTEN.get(op.action, raster.LOOP_MASK),)
-    return ()
+def _adjusted(op: raster.MaskOp) -> list[raster.Slots]:
+    """The masks that an op may change, and the slots in which it notes lanes."""
+    mask = _MASKS_WRITTEN.get(op.action, raster.LOOP_MASK)
+    notes_lanes = op.action in (raster.MaskAction.CONTINUE, raster.MaskAction.CASE)
+    return [mask, op.at] if notes_lanes and op.at else [mask]

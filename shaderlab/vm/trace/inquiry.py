@@ -17,10 +17,10 @@ from shaderlab.raster.program import SRC, Instruction, Slots, Space
 from shaderlab.source import Origin
 from shaderlab.types import FLOAT
 from shaderlab.vm.interpreter import Interpreter
+from shaderlab.vm.slots import applies, moved_slots, used_slots, written_slots
 from shaderlab.vm.trace.lines import as_written
 from shaderlab.vm.trace.nans import Birth, explain, new_floats
 from shaderlab.vm.trace.replay import advance, lane_of
-from shaderlab.vm.trace.slots import applies, moved_slots, used_slots, written_slots
 from shaderlab.vm.trace.suspects import Rank, Suspect, Suspects
 from shaderlab.vm.trace.taint import CLEAN, Taint, highest, tag
 

@@ -14,13 +14,13 @@ from shaderlab.raster.program import Instruction, Space
 from shaderlab.source import RenderError
 from shaderlab.types import FLOAT
 from shaderlab.vm.interpreter import Interpreter
+from shaderlab.vm.slots import used_slots
 from shaderlab.vm.trace.bitmaps import Mask
 from shaderlab.vm.trace.findings import Finding, undefined_lanes
 from shaderlab.vm.trace.history import Indices
 from shaderlab.vm.trace.lines import Lines, as_written, quote
 from shaderlab.vm.trace.replay import Replay, advance
 from shaderlab.vm.trace.scopes import Scopes
-from shaderlab.vm.trace.slots import used_slots
 from shaderlab.vm.trace.taint import at_work
 
 Test = Callable[[Any], Any]

@@ -23,10 +23,10 @@ from shaderlab.source import RenderError
 from shaderlab.types import BOOL
 from shaderlab.vm.frame import Frame, Tile
 from shaderlab.vm.interpreter import Interpreter
+from shaderlab.vm.slots import written_slots
 from shaderlab.vm.trace.bitmaps import ALL_LANES, NO_LANES, Bitmaps
 from shaderlab.vm.trace.history import History
 from shaderlab.vm.trace.replay import Checkpoints, live_arrays, quad_of
-from shaderlab.vm.trace.slots import written_slots
 
 _MOST_PIXELS, _MOST_BYTES = 1920 * 1200, 1_000_000_000
 _SECONDS_PER_CHECKPOINT = 0.025

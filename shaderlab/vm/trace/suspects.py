@@ -13,9 +13,9 @@ from shaderlab.raster.program import Instruction, Slots, Space
 from shaderlab.source import Origin
 from shaderlab.types import FLOAT, scalar_of
 from shaderlab.vm.interpreter import Interpreter
+from shaderlab.vm.slots import applies, moved_slots, written_slots
 from shaderlab.vm.trace.lines import as_written, quote
 from shaderlab.vm.trace.scopes import IDENTIFIER
-from shaderlab.vm.trace.slots import applies, moved_slots, written_slots
 
 if TYPE_CHECKING:
     from shaderlab.vm.trace.trace import Trace

@@ -17,7 +17,7 @@ from shaderlab.raster import program as raster
 from shaderlab.raster.program import Instruction, Slots, Space
 from shaderlab.types import BOOL, UINT
 from shaderlab.vm.interpreter import Interpreter
-from shaderlab.vm.trace.slots import applies, moved_slots, used_slots, written_slots
+from shaderlab.vm.slots import applies, moved_slots, used_slots, written_slots
 
 CLEAN = NUMPY.constant(UINT, 0)
 _MASKS = Slots(Space.MASK, 0, 3)

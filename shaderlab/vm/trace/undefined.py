@@ -12,11 +12,11 @@ from shaderlab.raster.program import SRC, Instruction, Program, Slots, Space
 from shaderlab.source import Origin
 from shaderlab.types import UINT
 from shaderlab.vm.interpreter import Interpreter
+from shaderlab.vm.slots import moved_slots, used_slots, written_slots
 from shaderlab.vm.trace.findings import Finding, undefined_lanes
 from shaderlab.vm.trace.lines import Lines, as_written
 from shaderlab.vm.trace.replay import Replay, advance
 from shaderlab.vm.trace.scopes import Scopes
-from shaderlab.vm.trace.slots import moved_slots, used_slots, written_slots
 from shaderlab.vm.trace.taint import CLEAN, Taint, at_work, highest, is_select, tag
 
 _UNREAD = 1 << 31

@@ -15,13 +15,13 @@ from shaderlab.source import CompileError, Origin, RenderError, did_you_mean
 from shaderlab.types import FLOAT, UINT, Array, Scalar, Type
 from shaderlab.vm.interpreter import Interpreter
 from shaderlab.vm.machine import merge
+from shaderlab.vm.slots import written_slots
 from shaderlab.vm.trace.arrays import Typed
 from shaderlab.vm.trace.bitmaps import Mask
 from shaderlab.vm.trace.history import History
 from shaderlab.vm.trace.lines import Lines, Place
 from shaderlab.vm.trace.replay import Replay, cropped
 from shaderlab.vm.trace.scopes import IDENTIFIER, Scope, Scopes
-from shaderlab.vm.trace.slots import written_slots
 from shaderlab.vm.trace.watches import Watch, Watches
 
 _TEMPS = re.compile(r"\$(\d{1,9})(?:\.\.\$?(\d{1,9}))?")

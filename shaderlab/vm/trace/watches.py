@@ -21,10 +21,10 @@ from shaderlab.source import NOWHERE, CompileError, Diagnostic, RenderError, Sou
 from shaderlab.types import BOOL, VOID, Dimension, Sampler, Type
 from shaderlab.vm.frame import Frame
 from shaderlab.vm.interpreter import Interpreter
+from shaderlab.vm.slots import moved_slots, used_slots
 from shaderlab.vm.trace.arrays import Typed
 from shaderlab.vm.trace.context import Context
 from shaderlab.vm.trace.scopes import IDENTIFIER, Scope, Scopes, is_local
-from shaderlab.vm.trace.slots import moved_slots, used_slots
 
 _ACTIVE, _RESULT = "$active", "$result"  # No shader can spell these.
 _CHILDREN = [
