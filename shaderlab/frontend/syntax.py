@@ -86,7 +86,6 @@ class Link(Node):
 
     operator: str
     operand: Expression
-    operator_origin: Origin
 
 
 @dataclass(frozen=True, eq=False, slots=True)

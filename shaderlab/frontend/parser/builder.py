@@ -106,7 +106,7 @@ def _chain(parts: Sequence[Any]) -> Expression:
         if operator.origin.macros:
             origin = join(origin, operator.origin)
         origin = join(origin, operand.origin)
-        links.append(syntax.Link(origin, operator.text, operand, operator.origin))
+        links.append(syntax.Link(origin, operator.text, operand))
     return syntax.Chain(origin, first, tuple(links))
 
 
