@@ -5,7 +5,7 @@ and any other a scalar instruction. With 16 lanes, `x * 2.0` is:
 
     %v7 = fmul <16 x float> %v6, splat (float 0x4000000000000000)
 
-LLVM then cuts the vectors up to fit the processor's registers.
+LLVM then cuts the vectors up to fit the processor's registers, unless we do: see `registers`.
 """
 
 import itertools
@@ -15,7 +15,8 @@ from string import Template
 
 from shaderlab.ops.lanes import Primitive
 from shaderlab.vm.jit.llvm import memory, metering, sharing
-from shaderlab.vm.jit.llvm.instructions import declarations, form, wide_mask_form
+from shaderlab.vm.jit.llvm.instructions import declarations, primitive_form
+from shaderlab.vm.jit.llvm.registers import RegisterPrinter
 from shaderlab.vm.jit.llvm.writer import Writer, indices
 from shaderlab.vm.jit.ssa.graph import Block, Graph, Kind, Node
 
@@ -28,13 +29,16 @@ _LONGEST_BLOCK = 600
 """In nodes. LLVM's time grows with the square of a block's length, so a longer one is cut up."""
 
 
-def assembly(graph: Graph, width: int, height: int, wide_masks: bool = False) -> str:
+def assembly(
+    graph: Graph, width: int, height: int, wide_masks: bool = False, by_register: bool = False
+) -> str:
     """The kernel that runs groups of this many lanes across and down."""
     out, spread = Writer(width, height, wide_masks), _name_nodes(graph)
+    registers = _register_printer(out, graph) if by_register else None
     memory.open_memories(out, range(graph.memories))
     sections = {}
     for block in (graph.setup, graph.strip):
-        _nodes(out, block, spread)
+        _nodes(out, block, spread, registers)
         sections[block.name] = out.take()
     has_loops = graph.has_loops
     for block in graph.blocks[2:]:
@@ -42,7 +46,7 @@ def assembly(graph: Graph, width: int, height: int, wide_masks: bool = False) ->
         _phis(out, block)
         if has_loops:
             metering.charge(out, graph, block, [_last_label(each) for each in block.predecessors])
-        _nodes(out, block, spread)
+        _nodes(out, block, spread, registers)
         _leave(out, block)
     sections["group"] = out.take()
     memory.store_results(out, graph.results, graph.store_mask)
@@ -50,6 +54,7 @@ def assembly(graph: Graph, width: int, height: int, wide_masks: bool = False) ->
     return _FRAME.substitute(
         sections,
         store=out.take(),
+        constants=registers.constants() if registers else "",
         declarations="\n".join(sorted(out.declarations | declarations(out.lanes))),
         strip_end=_last_label(graph.strip),
         spent_by_the_end=_spent_by_the_end(graph),
@@ -83,15 +88,30 @@ def _shared_offset(graph: Graph, lanes: int) -> int:
 
 def _name_nodes(graph: Graph) -> set[Node]:
     """Also gives the nodes that are needed in every lane, whether or not they vary."""
-    spread = set(itertools.chain(*graph.results))
-    if graph.store_mask is not None:
-        spread.add(graph.store_mask)
-    spread.update(block.back_edge.active for block in graph.blocks if block.back_edge)
+    spread = _used_by_the_frame(graph)
     for number, node in enumerate(node for block in graph.blocks for node in block.nodes):
         node.name = f"%{node.data}" if node.kind is Kind.GIVEN else f"%v{number}"
         if (node.varying and node.kind is not Kind.PLANE) or node.kind in _BY_LANE:
             spread.update(node.args)
     return spread
+
+
+def _used_by_the_frame(graph: Graph) -> set[Node]:
+    used = set(itertools.chain(*graph.results))
+    if graph.store_mask is not None:
+        used.add(graph.store_mask)
+    return used | {block.back_edge.active for block in graph.blocks if block.back_edge}
+
+
+def _register_printer(out: Writer, graph: Graph) -> RegisterPrinter:
+    """It gets the primitives that vary, and in which no lane looks at another."""
+    arithmetic, needed_whole = [], _used_by_the_frame(graph)
+    for node in (node for block in graph.blocks for node in block.nodes):
+        if node.varying and node.kind not in _PRINTERS:
+            arithmetic.append(node)
+        else:
+            needed_whole.update(node.args)
+    return RegisterPrinter(out, arithmetic, needed_whole)
 
 
 def _spent_by_the_end(graph: Graph) -> str:
@@ -117,13 +137,18 @@ def _phis(out: Writer, block: Block) -> None:
         out.add(f"{phi.name} = phi {out.type(phi, phi.varying)} {values}")
 
 
-def _nodes(out: Writer, block: Block, spread: set[Node]) -> None:
-    for number, node in enumerate(block.nodes):
-        if number and number % _LONGEST_BLOCK == 0:
-            _cut(out, f"{block.name}.part{number // _LONGEST_BLOCK}")
-        _PRINTERS.get(node.kind, _primitive)(out, node)
-        if not node.varying and node in spread:
-            out.spread(node.name, out.type(node, wide=False))
+def _nodes(out: Writer, block: Block, spread: set[Node], registers: RegisterPrinter | None) -> None:
+    for first in range(0, len(block.nodes), _LONGEST_BLOCK):
+        if first:
+            _cut(out, f"{block.name}.part{first // _LONGEST_BLOCK}")
+        for node in block.nodes[first : first + _LONGEST_BLOCK]:
+            if registers and registers.takes(node):
+                continue
+            _PRINTERS.get(node.kind, _primitive)(out, node)
+            if not node.varying and node in spread:
+                out.spread(node.name, out.type(node, wide=False))
+        if registers:
+            registers.print_run()
 
 
 def _cut(out: Writer, label: str) -> None:
@@ -147,10 +172,8 @@ def _leave(out: Writer, block: Block) -> None:
 
 
 def _primitive(out: Writer, node: Node) -> None:
-    wide, last = node.varying, node.args[-1]
-    by_constant = node.kind is Primitive.DIV and last.kind is Kind.CONSTANT
-    make = wide_mask_form if wide and out.wide_masks else form
-    text = make(node.kind, last.scalar, node.scalar, out.lanes if wide else 1, by_constant)
+    wide = node.varying
+    text = primitive_form(node, out.lanes if wide else 1, wide and out.wide_masks)
     out.add(text.format(node.name, *[out.use(arg, wide) for arg in node.args]))
 
 

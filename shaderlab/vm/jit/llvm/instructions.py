@@ -5,6 +5,7 @@ from functools import cache
 from shaderlab.ops.lanes import TRUE, Primitive
 from shaderlab.types import BOOL, FLOAT, INT, UINT, Scalar
 from shaderlab.vm.jit.llvm.writer import ELEMENTS, literal, repeated, vector
+from shaderlab.vm.jit.ssa.graph import Kind, Node
 
 
 def _binary(name: str) -> str:
@@ -139,6 +140,13 @@ def wide_mask_form(
     if is_test:
         return text.replace("{0}", "{0}.bits") + f"\n{{0}} = sext {bits} {{0}}.bits to {words}"
     return text
+
+
+def primitive_form(node: Node, lanes: int, wide_masks: bool) -> str:
+    last = node.args[-1]
+    by_constant = node.kind is Primitive.DIV and last.kind is Kind.CONSTANT
+    make = wide_mask_form if wide_masks else form
+    return make(node.kind, last.scalar, node.scalar, lanes, by_constant)
 
 
 def declarations(lanes: int) -> set[str]:

@@ -30,6 +30,7 @@ from shaderlab.raster.program import Program
 from shaderlab.source import RenderError
 from shaderlab.source.working import compiling
 from shaderlab.vm.batch import Batch, Words
+from shaderlab.vm.jit.llvm import registers
 from shaderlab.vm.jit.llvm.assembly import assembly, scratch_bytes
 from shaderlab.vm.jit.llvm.groups import SMALLEST, group_shape, vector_nodes
 from shaderlab.vm.jit.ssa.construction import construct
@@ -178,7 +179,9 @@ class Request:
 
         graph = self._graph
         assert graph is not None
-        text = assembly(graph, *group, wide_masks=self._cpu.register_lanes < 16)
+        lanes = self._cpu.register_lanes
+        by_register = level > 0 and lanes == registers.LANES and math.prod(group) > lanes
+        text = assembly(graph, *group, wide_masks=lanes < 16, by_register=by_register)
         finish = partial(
             Kernel,
             group=group,

@@ -47,7 +47,7 @@ def plane(out: Writer, node: Node) -> None:
                 f"{row_name}.first = add i32 {row_name}.start, %x",
             )
             _read_run(out, row_name, memory, f"{row_name}.first", out.width)
-        _join(out, name, rows, out.width)
+        out.join(name, rows, out.width)
     else:
         first, count = ("%y", out.height) if by_row else ("%x", out.width)
         _read_run(out, f"{name}.run", memory, first, count)
@@ -61,18 +61,6 @@ def _read_run(out: Writer, name: str, memory: str, first: str, count: int) -> No
         f"{name}.at = getelementptr i32, ptr {memory}, i32 {first}",
         f"{name} = load {vector('i32', count)}, ptr {name}.at, align 4",
     )
-
-
-def _join(out: Writer, name: str, parts: Sequence[str], words: int) -> None:
-    """Lay 2, 4 or 8 vectors, each of this many words, end to end."""
-    half = len(parts) // 2
-    first, second = parts[0], parts[-1]
-    if half > 1:
-        first, second = f"{name}.a", f"{name}.b"
-        _join(out, first, parts[:half], words)
-        _join(out, second, parts[half:], words)
-    type, picks = vector("i32", half * words), indices(range(2 * half * words))
-    out.add(f"{name} = shufflevector {type} {first}, {type} {second}, {picks}")
 
 
 def gather(out: Writer, node: Node) -> None:
@@ -164,7 +152,7 @@ def store_results(out: Writer, planes: Sequence[Sequence[Node]], mask: Node | No
         name, count = f"%plane{number}", len(nodes)
         words = [out.as_words(node, f"{name}.word{n}") for n, node in enumerate(nodes)]
         if count > 1:
-            _join(out, f"{name}.words", words, out.lanes)
+            out.join(f"{name}.words", words, out.lanes)
         type = vector("i32", count * out.lanes)
         all_words = f"{name}.words" if count > 1 else words[0]
         out.add(

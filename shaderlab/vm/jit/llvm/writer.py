@@ -1,7 +1,8 @@
 """How types, constants and nodes are spelled in LLVM's assembly."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from shaderlab.ops.lanes import from_bits
 from shaderlab.types import BOOL, FLOAT, INT, UINT, Scalar
@@ -19,6 +20,11 @@ def repeated(element: str, text: str, lanes: int) -> str:
 
 
 def indices(numbers: Iterable[int]) -> str:
+    return _indices(tuple(numbers))
+
+
+@lru_cache(maxsize=256)
+def _indices(numbers: tuple[int, ...]) -> str:
     items = [f"i32 {number}" for number in numbers]
     return f"<{len(items)} x i32> <{', '.join(items)}>"
 
@@ -66,6 +72,17 @@ class Writer:
             f"{name}.all = shufflevector {type} {name}.one, {type} poison,"
             f" {self.words} zeroinitializer",
         )
+
+    def join(self, name: str, parts: Sequence[str], length: int, element: str = "i32") -> None:
+        """Lay 2, 4, 8 or more vectors, each of this length, end to end."""
+        half = len(parts) // 2
+        first, second = parts[0], parts[-1]
+        if half > 1:
+            first, second = f"{name}.a", f"{name}.b"
+            self.join(first, parts[:half], length, element)
+            self.join(second, parts[half:], length, element)
+        type, picks = vector(element, half * length), indices(range(2 * half * length))
+        self.add(f"{name} = shufflevector {type} {first}, {type} {second}, {picks}")
 
     def take(self) -> str:
         """The lines since the last time."""

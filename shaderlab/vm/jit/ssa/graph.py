@@ -69,7 +69,7 @@ class RowCopy(NamedTuple):
 
 
 class Node(Lane):
-    __slots__ = ("args", "block", "kind", "name", "varying")
+    __slots__ = ("args", "block", "by_row", "kind", "name", "varying")
 
     def __init__(
         self,
@@ -83,6 +83,8 @@ class Node(Lane):
         self.backend, self.scalar, self.data = graph, scalar, data
         self.kind, self.args, self.block = kind, args, block
         self.varying = False
+        self.by_row = False
+        """Whether it may differ between a group's rows, and not only between its columns."""
         self.name = ""
 
 

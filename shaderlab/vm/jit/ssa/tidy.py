@@ -13,7 +13,7 @@ a frame, the product once for each strip, and only the sum for each group.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from shaderlab.ops.lanes import Primitive
@@ -86,22 +86,38 @@ def _drop_needless_phis(graph: Graph, nodes: Iterable[Node]) -> bool:
     return bool(replaced)
 
 
-def _mark_varying(nodes: Iterable[Node]) -> None:
+def _mark_varying(nodes: list[Node]) -> None:
     # A whole group branches together, so even a phi varies only if one of its values does.
     users: defaultdict[Node, list[Node]] = defaultdict(list)
-    waiting = []
     for node in nodes:
-        if node.varying or node.kind is Kind.LOAD:  # Of the planes, some vary from the start.
-            node.varying = True
-            waiting.append(node)
-        elif node.kind not in (Kind.ANY, Primitive.GREATEST):
+        if node.kind not in (Kind.ANY, Primitive.GREATEST):
             for arg in node.args:
                 users[arg].append(node)
+    # Of the planes, some vary from the start.
+    varying = _with_users([node for node in nodes if node.varying or node.kind is Kind.LOAD], users)
+    for node in varying:
+        node.varying = True
+    for node in _with_users(filter(_tells_rows_apart, varying), users):
+        node.by_row = True
+
+
+def _tells_rows_apart(node: Node) -> bool:
+    """Whether a varying node may differ by row, though none of its operands does."""
+    if node.kind is Kind.PLANE:
+        return bool(node.data.by_row)
+    return isinstance(node.kind, Kind) and node.kind is not Kind.PHI
+
+
+def _with_users(nodes: Iterable[Node], users: Mapping[Node, list[Node]]) -> set[Node]:
+    """These nodes, and all that depend on them."""
+    found = set(nodes)
+    waiting = list(found)
     while waiting:
-        for user in users.pop(waiting.pop(), ()):
-            if not user.varying:
-                user.varying = True
+        for user in users.get(waiting.pop(), ()):
+            if user not in found:
+                found.add(user)
                 waiting.append(user)
+    return found
 
 
 def _hoist(node: Node) -> None:
