@@ -6,7 +6,7 @@ The layers of a cube map are its six faces, with a border of one texel from the 
 """
 
 import enum
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,8 @@ class Format(enum.Enum):
     FOOTPRINTS = "footprints"  # as BYTES, but with the texels at x + 1, y + 1 and both beside it
     WORDS = "words"  # four floats or integers
 
+    __hash__ = object.__hash__  # Enum's own is slow, and each launch looks up its layouts.
+
     @property
     def words(self) -> int:
         """How many words one texel takes."""
@@ -30,12 +32,16 @@ class Filter(enum.Enum):
     LINEAR = "linear"
     MIPMAP = "mipmap"  # linear within each of two levels, and between them
 
+    __hash__ = object.__hash__
+
 
 class Wrap(enum.Enum):
     REPEAT = "repeat"
     CLAMP = "clamp"
     MIRROR = "mirror"
     BORDER = "border"  # one colour outside the texture
+
+    __hash__ = object.__hash__
 
 
 class MipFilter(enum.Enum):
@@ -81,8 +87,7 @@ class SamplerState:
     """How many readings a lookup spreads along a pixel that lies slanted on the texture."""
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """All that the code of a lookup depends on. The JIT compiles once for each; sizes are data."""
 
     format: Format = Format.NONE
@@ -118,7 +123,7 @@ class Texels:
 
     def read_with(self, state: SamplerState | None) -> "Texels":
         """The same words, as a sampler with that state reads them."""
-        return Texels(replace(self.layout, state=state), self.words) if state else self
+        return Texels(self.layout._replace(state=state), self.words) if state else self
 
 
 UNBOUND = Texels(Layout(), np.zeros(HEADER_WORDS, np.uint32))

@@ -54,7 +54,7 @@ class Triangles(NamedTuple):
     """(triangles, 16): see `rules.Triangle`."""
     boxes: NDArray[np.int32]
     """(triangles, 4): the first column and row of pixels that it may cover, then the last."""
-    primitive: NDArray[np.intp]
+    primitive: Indices
 
     def part(self, which: slice | NDArray[np.intp]) -> "Triangles":
         return Triangles(self.records[which], self.boxes[which], self.primitive[which])
@@ -66,7 +66,7 @@ class Geometry:
     """(planes, vertices, 4), as the triangles number them: with those that were made on the way."""
     fates: NDArray[np.uint32]
     """A `Fate` for each primitive."""
-    clipped: NDArray[np.intp]
+    clipped: Indices
     """The primitives that were cut."""
     triangles: Triangles
 
@@ -102,8 +102,8 @@ class _Setup:
         corners = np.ascontiguousarray(corners)
         on_screen, outcodes = project(vertices[0], self.viewport, self.state.api, self.engine)
         fates = self._fates(corners, on_screen, outcodes)
-        kept = owners = np.flatnonzero(fates == np.uint32(Fate.RASTERISED))
-        cut = np.flatnonzero(fates == np.uint32(Fate.NEEDS_CLIPPING))
+        kept = owners = _with_fate(fates, Fate.RASTERISED)
+        cut = _with_fate(fates, Fate.NEEDS_CLIPPING)
         if len(cut):
             fates[cut] = Fate.OFF_SCREEN
             made, pieces, cut_from = self._clip(vertices, corners, cut)
@@ -114,18 +114,21 @@ class _Setup:
                 piece_fates = self._fates(pieces, more, outcodes)
                 piece_fates[piece_fates == Fate.NEEDS_CLIPPING] = Fate.BEHIND_THE_EYE
                 np.minimum.at(fates, cut_from, piece_fates)
-                drawn = np.flatnonzero(piece_fates == Fate.RASTERISED)
+                drawn = _with_fate(piece_fates, Fate.RASTERISED)
                 owners = np.concatenate([owners, cut_from[drawn]])
                 order = np.argsort(owners, kind="stable")
-                kept, owners = np.concatenate([kept, drawn + len(fates)])[order], owners[order]
+                kept, owners = (
+                    np.concatenate([kept, drawn + np.int32(len(fates))])[order],
+                    owners[order],
+                )
                 corners = np.hstack([corners, pieces + np.int32(len(on_screen))])
                 vertices = np.concatenate([vertices, made], axis=1)
                 on_screen = np.concatenate([on_screen, more])
         return Geometry(vertices, fates, cut, self._triangles(corners, kept, on_screen, owners))
 
     def _clip(
-        self, vertices: Words, corners: Indices, cut: NDArray[np.intp]
-    ) -> tuple[Words, Indices, NDArray[np.intp]]:
+        self, vertices: Words, corners: Indices, cut: Indices
+    ) -> tuple[Words, Indices, Indices]:
         """New vertices, the pieces that they make, and the triangle that each piece is from."""
         planes = clip_planes(self.viewport, self.state.api)
         made, pieces, cut_from, count = [], [], [], 0
@@ -154,18 +157,18 @@ class _Setup:
         return fates[:, 0]
 
     def _triangles(
-        self,
-        corners: Indices,
-        numbers: NDArray[np.intp],
-        on_screen: Words,
-        owners: NDArray[np.intp],
+        self, corners: Indices, numbers: Indices, on_screen: Words, owners: Indices
     ) -> Triangles:
         """Sets up these `numbers` among the `corners`."""
         sign, size = np.float32(self._front_sign), (self.viewport.columns, self.viewport.rows)
         shared: list[Shared] = [on_screen, sign, *size, *corners]
         records, boxes = (np.empty((len(numbers), words), np.uint32) for words in (16, 4))
-        for_each(_record_and_box, [numbers.astype(np.int32)], shared, [records, boxes], self.engine)
+        for_each(_record_and_box, [numbers], shared, [records, boxes], self.engine)
         return Triangles(records, boxes.view(np.int32), owners)
+
+
+def _with_fate(fates: NDArray[np.uint32], fate: Fate) -> Indices:
+    return (fates == int(fate)).nonzero()[0].astype(np.int32)
 
 
 class _Corner(NamedTuple):

@@ -66,6 +66,7 @@ class Interpolator:
         x: Lane,
         y: Lane,
         scale: Lane,
+        primitives: Memory,
         ids: Memory,
         records: Memory,
         *planes: Memory,
@@ -91,7 +92,7 @@ class Interpolator:
                 case Builtin.HELPER_INVOCATION:
                     found.append(~rules.covers(triangle.corners, x, y))
                 case Builtin.PRIMITIVE_ID:
-                    found += ids.gather(number)
+                    found += ids.gather(*primitives.gather(number))
         return [[lane] for lane in found]
 
 
@@ -100,8 +101,8 @@ def interpolator_arguments(
 ) -> list[Argument]:
     """`lanes` are planes of each lane's triangle, x and y."""
     vertices = [Table(plane) for plane in geometry.vertices[1:]]  # The first is the position.
-    ids = Table(primitive_ids[geometry.triangles.primitive])
-    return [*lanes, np.float32(viewport.scale), ids, Table(geometry.triangles.records), *vertices]
+    tables = geometry.triangles.primitive, primitive_ids, geometry.triangles.records
+    return [*lanes, np.float32(viewport.scale), *map(Table, tables), *vertices]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -121,17 +122,16 @@ class FragmentBatch(Batch):
         """`values` has the uniforms and textures. `lanes` counts triangles from 1, so that 0 can
         stand for none. Such a lane does not run."""
         height, width = lanes[0].shape
-        batch = FragmentBatch(
+        arguments = interpolator_arguments(geometry, primitive_ids, viewport, lanes)
+        return FragmentBatch(
             width,
             height,
             values.uniforms,
-            textures=values.textures,
+            *fixed_function.inputs_and_textures(arguments, values.textures),
             memories=values.memories,
             starting=lanes[0].view(np.uint32),
             scale=viewport.scale,
         )
-        arguments = interpolator_arguments(geometry, primitive_ids, viewport, lanes)
-        return fixed_function.batch_with(batch, arguments)
 
     def name(self, column: int, row: int) -> str:
         place = min(row, self.height - 1), min(column, self.width - 1)
@@ -142,20 +142,26 @@ class FragmentBatch(Batch):
 
 
 _programs: WeakKeyDictionary[Program, dict[Interpolator, Program]] = WeakKeyDictionary()
+"""Draws with the same shaders have a `Linkage` each, but share a program, and so its code."""
+
+_for_linkages: WeakKeyDictionary[Linkage, dict[Api, Program]] = WeakKeyDictionary()
 
 
 def interpolating_program(linkage: Linkage, api: Api) -> Program:
     """The fragment program, with the interpolation of its inputs put before its first op."""
-    interpolator = Interpolator.of(linkage, api)
-    known = _programs.setdefault(linkage.fragment, {})
-    if interpolator not in known:
-        known[interpolator] = _with_interpolation(linkage, interpolator)
-    return known[interpolator]
+    own = _for_linkages.setdefault(linkage, {})
+    if api not in own:
+        interpolator = Interpolator.of(linkage, api)
+        known = _programs.setdefault(linkage.fragment, {})
+        if interpolator not in known:
+            known[interpolator] = _with_interpolation(linkage, interpolator)
+        own[api] = known[interpolator]
+    return own[api]
 
 
 def _with_interpolation(linkage: Linkage, interpolator: Interpolator) -> Program:
     program = linkage.fragment
-    kinds: Kinds = (INT, INT, INT, FLOAT, *[None] * (1 + linkage.planes))
+    kinds: Kinds = (INT, INT, INT, FLOAT, *[None] * (2 + linkage.planes))
     alike, done = (max(program.labels, default=0) + n for n in (1, 2))
     before = (
         FixedFunction(partial(_compare_triangles, kinds)),

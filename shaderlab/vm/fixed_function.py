@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 from shaderlab.ir.nodes import Storage, Variable
 from shaderlab.ops.lanes import Lane, Memory
 from shaderlab.ops.numpy_backend import NUMPY
-from shaderlab.ops.texels import Layout, Texels
+from shaderlab.ops.texels import UNBOUND, Texels
 from shaderlab.raster.program import Binding, Program, Slots, Space
 from shaderlab.types import UINT, Array, Scalar
 from shaderlab.vm import engines
@@ -65,15 +65,22 @@ def around(program: Program, kinds: Kinds) -> Program:
 
 
 def batch_with(batch: Batch, arguments: Sequence[Argument]) -> Batch:
-    """The batch for a program that `around` has made. Tables travel as textures do."""
+    """The batch for a program that `around` has made."""
+    inputs, textures = inputs_and_textures(arguments, batch.textures)
+    return replace(batch, inputs=inputs, textures=textures)
+
+
+def inputs_and_textures(
+    arguments: Sequence[Argument], textures: Sequence[Texels]
+) -> tuple[tuple[Words, ...], tuple[Texels, ...]]:
+    """Tables travel as textures do, after the program's own."""
     planes, tables = [], []
     for argument in arguments:
         if isinstance(argument, Table):
-            words = np.ascontiguousarray(argument.numbers).reshape(-1).view(np.uint32)
-            tables.append(Texels(Layout(), words))
+            tables.append(Texels(UNBOUND.layout, argument.numbers.ravel().view(np.uint32)))
         else:
-            planes.append(np.atleast_2d(argument).view(np.uint32))
-    return replace(batch, inputs=tuple(planes), textures=(*batch.textures, *tables))
+            planes.append(np.array(argument, copy=None, ndmin=2).view(np.uint32))
+    return tuple(planes), (*textures, *tables)
 
 
 def received(machine: Machine, kinds: Kinds) -> list[Any]:

@@ -22,7 +22,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -195,7 +195,7 @@ def _texels_read(op: raster.Sample, machine: Interpreter, texels: Texels) -> lis
     """
     if texels.layout.format is Format.NONE:
         return []
-    watched, layout = _WatchedTexture(texels), replace(texels.layout, format=Format.BYTES)
+    watched, layout = _WatchedTexture(texels), texels.layout._replace(format=Format.BYTES)
     operands = machine.side_by_side(op.operands, op.lookup.operands)
     sample(op.lookup, layout, watched, operands, machine.active)
     return watched.read

@@ -114,7 +114,7 @@ class Request:
     def __init__(self, program: Program, variant: Variant, is_urgent: bool) -> None:
         from shaderlab.vm.jit.llvm import native
 
-        self._cpu = native.processor(_most_vector_bits())
+        self._cpu = native.processor(most_vector_bits())
         with np.errstate(all="ignore"):
             graph = construct(program, variant)
         self._graph: Graph | None = graph
@@ -220,9 +220,9 @@ def request(program: Program, batch: Batch, packing: Packing, is_urgent: bool = 
     If it is urgent, it starts with the quick tier.
     """
     variant, known = Variant.of(batch, packing), _requests.setdefault(program, {})
-    if variant not in known:
-        known[variant] = Request(program, variant, is_urgent)
-    return known[variant]
+    if (found := known.get(variant)) is None:
+        found = known[variant] = Request(program, variant, is_urgent)
+    return found
 
 
 def is_requested(program: Program) -> bool:
@@ -239,7 +239,7 @@ def is_ready(program: Program, batch: Batch, packing: Packing) -> bool:
     return found is not None and found.poll()
 
 
-def _most_vector_bits() -> int | None:
+def most_vector_bits() -> int | None:
     setting = os.environ.get("SHADERLAB_VECTOR_BITS", "").strip()
     if setting not in ("", "128", "256", "512"):
         raise RenderError(f"SHADERLAB_VECTOR_BITS must be 128, 256 or 512, not {setting!r}")

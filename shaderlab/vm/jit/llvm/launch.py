@@ -21,6 +21,7 @@ from shaderlab.vm import threads
 from shaderlab.vm.batch import BLOCK, Batch, pick
 from shaderlab.vm.budget import OutOfWorkError, stopped_loop
 from shaderlab.vm.jit.llvm import metering
+from shaderlab.vm.jit.llvm.addresses import address
 from shaderlab.vm.jit.llvm.kernels import Kernel
 from shaderlab.vm.jit.llvm.metering import Worker
 from shaderlab.vm.jit.ssa.symbolic import planes
@@ -79,10 +80,10 @@ class _Record:
         # Cores have to take turns at the counter, so narrow strips are claimed several at a time.
         rows = kernel.group[1]
         share = rows * max(1, min(_LANES_IN_A_CLAIM // batch.width, batch.height // 64) // rows)
-        fields = [first_row, _address(results), *results.strides[:2], batch.width, batch.height]
+        fields = [first_row, address(results), *results.strides[:2], batch.width, batch.height]
         fields += share, 0
         for memory in self._memories:
-            fields += _address(memory), memory.size
+            fields += address(memory), memory.size
         self._fields = array("q", fields)
 
     def work(self, worker: Worker, patience: int = 0) -> bool:
@@ -113,11 +114,6 @@ def _memories(kernel: Kernel, job: Job) -> list[NDArray[Any]]:
         extents = [extent for buffer in buffers for extent in buffer.extents]
         memories += [np.array([*extents, 0]), *(buffer.words for buffer in buffers)]
     return [np.ascontiguousarray(memory, np.uint32) for memory in memories]
-
-
-def _address(memory: NDArray[Any]) -> int:
-    address: int = memory.__array_interface__["data"][0]
-    return address
 
 
 def _padded(plane: NDArray[Any], batch: Batch, group: tuple[int, int]) -> NDArray[Any]:

@@ -24,7 +24,8 @@ from numpy.typing import NDArray
 from shaderlab.ops.lanes import Lane, to_bits
 from shaderlab.types import FLOAT, INT
 from shaderlab.vm import threads
-from shaderlab.vm.jit.llvm.kernels import _most_vector_bits
+from shaderlab.vm.jit.llvm.addresses import address
+from shaderlab.vm.jit.llvm.kernels import most_vector_bits
 from shaderlab.vm.jit.routines.code import Code
 from shaderlab.vm.jit.routines.memory import Buffer, Grid
 
@@ -52,14 +53,16 @@ class Routine:
         """Do tasks 0 to `tasks - 1`, in any order. `cycles` is a guess at the work of them all."""
         record = array("q", (tasks, 0, 0))
         kinds = _describe(arguments, record)
-        key = kinds, _most_vector_bits()
-        if (code := self._compiled.get(key)) is None:
-            code = self._compiled[key] = _compile(self._assembly(kinds))
+        if (code := self._compiled.get(kinds)) is None:
+            code = self._compiled[kinds] = _compile(self._assembly(kinds))
 
         def work(patience: int = 0, _kept_alive: object = arguments) -> bool:
             return bool(code.call(record.buffer_info()[0], None, None, patience))
 
         wanted = min(tasks, 1 + cycles // _WORTH_A_THREAD)
+        if wanted <= 1:
+            work()
+            return
         helpers = [threads.Errand(work) for _ in range(min(wanted, threads.cores()) - 1)]
         if not work(_PATIENCE):
             for helper in helpers:
@@ -105,10 +108,11 @@ def _describe_array(words: NDArray[Any], record: array[int]) -> str:
     assert words.size and words.itemsize == 4
     assert words.flags.c_contiguous or (words.ndim > 1 and words[0].flags.c_contiguous)
     if words.ndim == 1:
-        record.extend((words.ctypes.data, words.size))
+        record.append(address(words))
+        record.append(words.size)
         return "buffer"
     rows, columns, *count = words.shape
-    record.extend((words.ctypes.data, words.strides[0], columns, rows))
+    record.extend((address(words), words.strides[0], columns, rows))
     return f"grid of {count[0] if count else 1}"
 
 
@@ -143,7 +147,7 @@ def _compile(assembly: str) -> MachineCode:
     from shaderlab.vm.jit.llvm.background import OnThread, Order
     from shaderlab.vm.jit.llvm.native import processor
 
-    pending = OnThread(Order(assembly, processor(_most_vector_bits()), level=1))
+    pending = OnThread(Order(assembly, processor(most_vector_bits()), level=1))
     while not (code := pending.result(_WAIT_SECONDS)):
         pass
     return code
