@@ -117,10 +117,7 @@ class _Setup:
                 drawn = _with_fate(piece_fates, Fate.RASTERISED)
                 owners = np.concatenate([owners, cut_from[drawn]])
                 order = np.argsort(owners, kind="stable")
-                kept, owners = (
-                    np.concatenate([kept, drawn + np.int32(len(fates))])[order],
-                    owners[order],
-                )
+                kept, owners = np.concatenate([kept, drawn + len(fates)])[order], owners[order]
                 corners = np.hstack([corners, pieces + np.int32(len(on_screen))])
                 vertices = np.concatenate([vertices, made], axis=1)
                 on_screen = np.concatenate([on_screen, more])
@@ -168,7 +165,7 @@ class _Setup:
 
 
 def _with_fate(fates: NDArray[np.uint32], fate: Fate) -> Indices:
-    return (fates == int(fate)).nonzero()[0].astype(np.int32)
+    return np.flatnonzero(fates == int(fate)).astype(np.int32)
 
 
 class _Corner(NamedTuple):

@@ -92,7 +92,7 @@ class Interpolator:
                 case Builtin.HELPER_INVOCATION:
                     found.append(~rules.covers(triangle.corners, x, y))
                 case Builtin.PRIMITIVE_ID:
-                    found += ids.gather(*primitives.gather(number))
+                    found += ids.gather(primitives.gather(number)[0])
         return [[lane] for lane in found]
 
 

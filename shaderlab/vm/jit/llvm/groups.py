@@ -14,6 +14,9 @@ SMALLEST = (4, 4)
 _LARGER = {(8, 8): 4500, (8, 4): 6000}
 """Shapes, and the most vector instructions that each may lead to before we take a smaller one."""
 
+_MOST_IF_SERIAL = 18_000
+"""Where there is little to do side by side, four registers are worth a longer compile."""
+
 _SHORT = 225
 """In vector nodes."""
 
@@ -26,9 +29,11 @@ def group_shape(graph: Graph, register_lanes: int) -> tuple[int, int]:
     is_short = work <= _SHORT and not graph.has_loops
     for (width, height), most in _LARGER.items():
         registers = width * height // register_lanes
-        if work * registers > most or registers > 8:
-            continue
-        if registers <= 4 or is_short or parallelism(graph) < 1:
+        size = work * registers
+        if registers <= 4:
+            if size <= most or (size <= _MOST_IF_SERIAL and parallelism(graph) < 2.5):
+                return width, height
+        elif registers == 8 and size <= most and (is_short or parallelism(graph) < 1):
             return width, height
     return SMALLEST
 
