@@ -36,6 +36,16 @@ def compiling() -> Iterator[None]:
         gc.enable()
 
 
+def settle() -> None:
+    """Collect once, after making tables that last as long as the process and double its objects.
+
+    Otherwise Python would look through them three times as they age, the last time along with all
+    else, and in the middle of some later picture.
+    """
+    if _is_alone():
+        gc.collect()
+
+
 def _is_alone() -> bool:
     others = (each for each in threading.enumerate() if each is not threading.current_thread())
     return all(each.name.startswith(THREAD_PREFIX) for each in others)

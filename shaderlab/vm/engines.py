@@ -149,7 +149,7 @@ def _allowance(job: Job) -> float:
 
     The figures are rough ones from the benchmark. Only speed depends on them.
     """
-    compiling = (0.008 if jit.is_loaded() else 0.03) + len(job.program.instructions) * 50e-6
+    compiling = (0.01 if jit.is_loaded() else 0.05) + len(job.program.instructions) * 70e-6
     left = compiling - _interpreted_seconds.get(job.program, 0.0)
     return left if _time_to_interpret(job) < left else 0.0
 

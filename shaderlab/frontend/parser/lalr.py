@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from shaderlab.frontend.parser.builder import TreeBuilder
 from shaderlab.frontend.parser.terminals import CLOSERS, Terminal
 from shaderlab.source import NOWHERE, CompileError, Diagnostic, Origin
+from shaderlab.source.working import settle
 
 if TYPE_CHECKING:
     from lark import Lark, Token
@@ -37,7 +38,7 @@ def _lark(builder: type[TreeBuilder] | None) -> Lark:
         folder = platformdirs.user_cache_path("shaderlab", appauthor=False)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         cache = str(folder / "grammar.cache")
-    return lark.Lark(
+    parser = lark.Lark(
         resources.files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8"),
         parser="lalr",
         lexer="basic",
@@ -46,6 +47,8 @@ def _lark(builder: type[TreeBuilder] | None) -> Lark:
         transformer=builder() if builder else None,
         cache=cache,
     )
+    settle()
+    return parser
 
 
 @functools.cache

@@ -20,7 +20,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
@@ -119,8 +119,8 @@ class Request:
             graph = construct(program, variant)
         self._graph: Graph | None = graph
         self._work = vector_nodes(graph)
-        self._group = variant.group or group_shape(graph, self._cpu.register_lanes)
-        self._is_huge = self._size(self._group) > _MOST_FOR_ONE_TIER
+        self._dictated_group = variant.group
+        self._is_huge = self._size(variant.group or SMALLEST) > _MOST_FOR_ONE_TIER
         self._immutables = np.array(program.immutables, np.uint32)
         self._lock = threading.Lock()
         self._has_been_used = False
@@ -131,6 +131,12 @@ class Request:
             self._first = self._begin(SMALLEST, level=0)
         else:
             self._first = self.improve()
+
+    @cached_property
+    def _group(self) -> tuple[int, int]:
+        """That of the best code. A picture that waits for the first tier need not wait for this."""
+        assert self._graph is not None
+        return self._dictated_group or group_shape(self._graph, self._cpu.register_lanes)
 
     def improve(self) -> _Tier:
         """Begin on the best code, unless that has been done."""
