@@ -36,16 +36,19 @@ def assembly(
     out, spread = Writer(width, height, wide_masks), _name_nodes(graph)
     registers = _register_printer(out, graph) if by_register else None
     memory.open_memories(out, range(graph.memories))
-    sections = {}
-    for block in (graph.setup, graph.strip):
-        _nodes(out, block, spread, registers)
-        sections[block.name] = out.take()
+    _nodes(out, graph.setup, spread, registers)
+    for block in graph.table_loops:
+        _table_loop(out, block)
+    sections = {"setup": out.take()}
+    _nodes(out, graph.strip, spread, registers)
+    sections["strip"] = out.take()
     has_loops = graph.has_loops
     for block in graph.blocks[2:]:
         out.add(f"{block.name}:")
-        _phis(out, block)
+        labels = [_last_label(predecessor) for predecessor in block.predecessors]
+        _phis(out, block, labels)
         if has_loops:
-            metering.charge(out, graph, block, [_last_label(each) for each in block.predecessors])
+            metering.charge(out, graph, block, labels)
         _nodes(out, block, spread, registers)
         _leave(out, block)
     sections["group"] = out.take()
@@ -54,7 +57,7 @@ def assembly(
     return _FRAME.substitute(
         sections,
         store=out.take(),
-        constants=registers.constants() if registers else "",
+        on_the_stack="\n".join(out.on_the_stack),
         declarations="\n".join(sorted(out.declarations | declarations(out.lanes))),
         strip_end=_last_label(graph.strip),
         spent_by_the_end=_spent_by_the_end(graph),
@@ -89,7 +92,8 @@ def _shared_offset(graph: Graph, lanes: int) -> int:
 def _name_nodes(graph: Graph) -> set[Node]:
     """Also gives the nodes that are needed in every lane, whether or not they vary."""
     spread = _used_by_the_frame(graph)
-    for number, node in enumerate(node for block in graph.blocks for node in block.nodes):
+    blocks = graph.blocks + graph.table_loops
+    for number, node in enumerate(node for block in blocks for node in block.nodes):
         node.name = f"%{node.data}" if node.kind is Kind.GIVEN else f"%v{number}"
         if (node.varying and node.kind is not Kind.PLANE) or node.kind in _BY_LANE:
             spread.update(node.args)
@@ -129,8 +133,16 @@ def _last_label(block: Block) -> str:
     return f"{block.name}.part{cuts}" if cuts else block.name
 
 
-def _phis(out: Writer, block: Block) -> None:
-    labels = [_last_label(predecessor) for predecessor in block.predecessors]
+def _table_loop(out: Writer, block: Block) -> None:
+    assert block.test is not None
+    name = block.name
+    out.add(f"br label %{name}.start", f"{name}.start:", f"br label %{name}", f"{name}:")
+    _phis(out, block, [f"{name}.start", _last_label(block)])
+    _nodes(out, block, set(), None)
+    out.add(f"br {out.typed(block.test, False)}, label %{name}, label %{name}.end", f"{name}.end:")
+
+
+def _phis(out: Writer, block: Block, labels: list[str]) -> None:
     for phi in (node for node in block.nodes if node.kind is Kind.PHI):
         pairs = zip(phi.args, labels, strict=True)
         values = ", ".join(f"[{out.use(arg, phi.varying)}, %{label}]" for arg, label in pairs)
@@ -231,6 +243,8 @@ _PRINTERS: dict[Primitive | Kind, Callable[[Writer, Node], None]] = {
     Kind.PLANE: memory.plane,
     Kind.ANY: _any,
     Kind.GATHER: memory.gather,
+    Kind.TABLE: memory.table,
+    Kind.ENTRY: memory.entry,
     Kind.RECORD: sharing.record,
     Kind.WORD: sharing.word,
     Kind.LOAD: memory.load,

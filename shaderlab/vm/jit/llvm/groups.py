@@ -6,16 +6,18 @@ of lanes, and while one register waits, the others are worked on. But there are 
 registers, so with too large a group values are *spilled* to memory, and LLVM has more work too.
 """
 
+from collections import Counter
+
 from shaderlab.vm.jit.llvm.metering import latency
-from shaderlab.vm.jit.ssa.graph import Block, Graph, Kind, Node
+from shaderlab.vm.jit.ssa.graph import Block, Graph, Kind, Loop, Node
 
 SMALLEST = (4, 4)
 
 _LARGER = {(8, 8): 4500, (8, 4): 6000}
 """Shapes, and the most vector instructions that each may lead to before we take a smaller one."""
 
-_MOST_IF_SERIAL = 18_000
-"""Where there is little to do side by side, four registers are worth a longer compile."""
+_MOST_WITH_SHORT_LOOPS = 18_000
+"""The processor keeps only so many instructions decoded, but it is the loops that have to fit."""
 
 _SHORT = 225
 """In vector nodes."""
@@ -31,7 +33,8 @@ def group_shape(graph: Graph, register_lanes: int) -> tuple[int, int]:
         registers = width * height // register_lanes
         size = work * registers
         if registers <= 4:
-            if size <= most or (size <= _MOST_IF_SERIAL and parallelism(graph) < 2.5):
+            loops_fit = graph.has_loops and _longest_loop(graph) * registers <= most // 2
+            if size <= (_MOST_WITH_SHORT_LOOPS if loops_fit else most):
                 return width, height
         elif registers == 8 and size <= most and (is_short or parallelism(graph) < 1):
             return width, height
@@ -42,6 +45,15 @@ def vector_nodes(graph: Graph) -> int:
     nodes = (node for block in graph.blocks for node in block.nodes)
     stores = 4 * sum(map(len, graph.results))
     return stores + sum(node.varying or node.kind in (Kind.STORE, Kind.WRITE) for node in nodes)
+
+
+def _longest_loop(graph: Graph) -> int:
+    """In vector nodes, not counting those of the loops inside it."""
+    lengths: Counter[Loop | None] = Counter()
+    for block in graph.blocks[2:]:
+        if block.loop is not graph.group.loop:
+            lengths[block.loop] += sum(node.varying for node in block.nodes)
+    return max(lengths.values(), default=0)
 
 
 def parallelism(graph: Graph) -> float:

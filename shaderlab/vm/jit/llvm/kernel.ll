@@ -4,7 +4,7 @@
 
 define i32 @kernel(ptr %job, ptr %worker, ptr noalias %scratch, i32 %patience) nounwind alignstack(64) "min-legal-vector-width"="512" {
 setup:
-$constants
+$on_the_stack
   %results.at = getelementptr i64, ptr %job, i32 1
   %results = load ptr, ptr %results.at
   %plane.stride.at = getelementptr i64, ptr %job, i32 2

@@ -36,6 +36,7 @@ from shaderlab.vm.jit.llvm.groups import SMALLEST, group_shape, vector_nodes
 from shaderlab.vm.jit.ssa.construction import construct
 from shaderlab.vm.jit.ssa.graph import Graph
 from shaderlab.vm.jit.ssa.symbolic import Variant
+from shaderlab.vm.jit.ssa.tables import tabulate
 from shaderlab.vm.job import Packing
 
 if TYPE_CHECKING:
@@ -142,6 +143,9 @@ class Request:
         """Begin on the best code, unless that has been done."""
         with self._lock:
             if self._best is None:
+                if self._graph and not self._is_huge:
+                    with np.errstate(all="ignore"):
+                        tabulate(self._graph)
                 self._best = self._begin(self._group, level=1)
                 self._graph = None
             return self._best

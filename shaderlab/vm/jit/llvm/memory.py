@@ -1,4 +1,4 @@
-"""The assembly that reads and writes memory: planes, textures, scratch rows and the results."""
+"""The assembly that reads and writes memory: planes, textures, tables, scratch rows and results."""
 
 from collections.abc import Iterable, Sequence
 
@@ -66,6 +66,23 @@ def _read_run(out: Writer, name: str, memory: str, first: str, count: int) -> No
 def gather(out: Writer, node: Node) -> None:
     index = out.typed(node.args[0], node.varying)
     _read(out, node.name, "i32", f"%memory{node.data}", index, node.varying)
+
+
+def table(out: Writer, node: Node) -> None:
+    type, (value, place) = out.type(node, wide=False), node.args
+    out.on_the_stack.append(f"{node.name} = alloca {type}, i32 {node.data}")
+    out.add(
+        f"{node.name}.at = getelementptr {type}, ptr {node.name}, {out.typed(place, False)}",
+        f"store {out.typed(value, False)}, ptr {node.name}.at",
+    )
+
+
+def entry(out: Writer, node: Node) -> None:
+    type, (table, place) = out.type(node, wide=False), node.args
+    out.add(
+        f"{node.name}.at = getelementptr {type}, ptr {table.name}, {out.typed(place, False)}",
+        f"{node.name} = load {type}, ptr {node.name}.at",
+    )
 
 
 def _own_words(out: Writer, node: Node) -> str:

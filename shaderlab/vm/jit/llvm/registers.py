@@ -69,14 +69,6 @@ class RegisterPrinter:
                 parts = [f"{node.name}.{n % self._parts[node]}" for n in range(self._most_parts)]
                 self._out.join(node.name, parts, LANES, "float" if node.scalar is FLOAT else "i32")
 
-    def constants(self) -> str:
-        """The lines that put them in memory, which have to stand first in the kernel."""
-        return "\n".join(
-            f"%constant{bits} = alloca {_WORDS}, align {4 * LANES}\n"
-            f"store volatile {_WORDS} {literal(INT, bits, LANES)}, ptr %constant{bits}"
-            for bits in sorted(self._constants)
-        )
-
     def _operand(self, value: Node, part: int, user: Node, name: str) -> str:
         if value in self._parts:
             return f"{value.name}.{part % self._parts[value]}"
@@ -84,10 +76,19 @@ class RegisterPrinter:
             return self._piece(value, part if value.varying else 0, name)
         if not _is_best_in_memory(value, user):
             return literal(FLOAT if value.scalar is FLOAT else INT, value.data, LANES)
-        self._constants.add(value.data)
         type = _FLOATS if value.scalar is FLOAT else _WORDS
-        self._out.add(f"{name}.constant = load volatile {type}, ptr %constant{value.data}")
+        self._out.add(f"{name}.constant = load volatile {type}, ptr {self._place_of(value.data)}")
         return f"{name}.constant"
+
+    def _place_of(self, bits: int) -> str:
+        place = f"%constant{bits}"
+        if bits not in self._constants:
+            self._constants.add(bits)
+            self._out.on_the_stack += (
+                f"{place} = alloca {_WORDS}",
+                f"store volatile {_WORDS} {literal(INT, bits, LANES)}, ptr {place}",
+            )
+        return place
 
     def _piece(self, whole: Node, part: int, name: str) -> str:
         """One part of a value that was not printed here."""

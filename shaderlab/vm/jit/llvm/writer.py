@@ -54,6 +54,8 @@ class Writer:
         self.width, self.height, self.lanes = width, height, width * height
         self.words, self.mask, self.pointers = (vector(e, self.lanes) for e in ("i32", "i1", "ptr"))
         self.declarations: set[str] = set()
+        self.on_the_stack: list[str] = []
+        """The lines that make room there, which have to stand first in the kernel."""
         self._lines: list[str] = []
         self._literals: dict[tuple[Node, bool], str] = {}
 

@@ -61,7 +61,7 @@ class _Construction:
         self.depths = backward_branches(program)
         self.entry, *self.blocks = basic_blocks(program)
         self.bodies = {block: body for block in self.blocks if (body := loop_body(block))}
-        self.is_irreducible = any(self.entry in body for body in self.bodies.values())
+        self.graph.is_irreducible = any(self.entry in body for body in self.bodies.values())
         self.edges: defaultdict[RasterBlock, list[_Edge]] = defaultdict(list)
         self.headers: dict[RasterBlock, tuple[Block, list[Node]]] = {}
         self.loops: dict[RasterBlock, Loop] = {}
@@ -78,7 +78,7 @@ class _Construction:
                 for op in self.program.instructions[block.start : end]:
                     self.machine.execute(op)
                 self._leave(block)
-        tidy(self.graph, hoist=not self.is_irreducible)
+        tidy(self.graph)
         return self.graph, self.wrong_guesses
 
     def _arrive(self, ops: RasterBlock, edges: list[_Edge]) -> None:
@@ -93,7 +93,7 @@ class _Construction:
             outer = self.loops.get(ops, graph.group.loop)
             assert outer is not None
             self.loops |= dict.fromkeys(body, Loop(dominator, outer, outer.depth + 1))
-            if self.is_irreducible:  # Another way in may still come, so nothing can be assumed.
+            if graph.is_irreducible:  # Another way in may still come, so nothing can be assumed.
                 changing.update(range(len(slots)))
                 dominator = graph.group
             else:
@@ -182,7 +182,7 @@ class _Construction:
             if_any, if_none = ops.following, ops.taken
         known = self.graph.known(lanes)
         # With one way into an irreducible loop ruled out, we would come to its blocks out of order.
-        if known is not None and not self.is_irreducible:
+        if known is not None and not self.graph.is_irreducible:
             return [if_any if known else if_none]
         self.graph.block.test = self.graph.pure(Kind.ANY, BOOL, (cast(Node, lanes),))
         return [if_any, if_none]

@@ -32,6 +32,8 @@ class Kind(enum.Enum):
     GATHER = enum.auto()  # the memory's number; the index of a word in it
     RECORD = enum.auto()  # likewise, but the index of four words; only for `WORD` to use
     WORD = enum.auto()  # 0 to 3; a record
+    TABLE = enum.auto()  # its size; a value, and its place there; only for `ENTRY` to use
+    ENTRY = enum.auto()  # nothing; a table, and a place in it
     LOAD = enum.auto()  # a row of the scratch memory, which has a word for each lane
     STORE = enum.auto()  # a row, a value and a mask
     CLEAR = enum.auto()  # the range of rows to zero
@@ -134,12 +136,16 @@ class Graph:
         self.strip = Block("strip", self.setup, Loop(self.setup, None, 1))
         self.group = Block("group", self.strip, Loop(self.strip, self.strip.loop, 2))
         self.blocks = [self.setup, self.strip, self.group]
+        self.table_loops: list[Block] = []
+        """These end the setup. Each goes round for as long as its test is true: see `tables`."""
         self.block = self.group
         self.nodes: list[Node] = []
         self.results: list[list[Node]] = []
         """What the job's `Packing` gives. There is none for a kernel, or if it never ends."""
         self.store_mask: Node | None = None
         """The lanes whose results are stored, if not all are."""
+        self.is_irreducible = False
+        """If a loop has two ways in, nothing may be moved out of any."""
         self.memories = 0
         self.scratch_rows = 0
         self.shared_words = 0
@@ -216,6 +222,10 @@ class Graph:
             if arg.kind is not Kind.CONSTANT:
                 rule = _RULES.get(primitive)
                 return rule(self, result, *args) if rule else None
+        return self.fold(primitive, result, args)
+
+    def fold(self, primitive: Primitive, result: Scalar, args: tuple[Node, ...]) -> Node:
+        """The constant that a primitive gives for constants."""
         lanes = [NUMPY.constant(arg.scalar, arg.data) for arg in args]
         return self.constant(result, int(NUMPY.apply(primitive, result, *lanes).bitcast(UINT).data))
 

@@ -23,31 +23,43 @@ _EFFECTS = (Kind.STORE, Kind.CLEAR, Kind.COPY, Kind.WRITE, Kind.ATOMIC)
 _PINNED = {Kind.GIVEN, Kind.PHI, Kind.LOAD, Kind.READ, *_EFFECTS}
 
 
-def tidy(graph: Graph, hoist: bool) -> None:
+def tidy(graph: Graph) -> None:
     """Fill each block's list of nodes."""
     nodes = _live(graph, graph.nodes)
     if _drop_needless_phis(graph, nodes):
         nodes = _live(graph, nodes)
     _mark_varying(nodes)
     for node in nodes:
-        if hoist and node.kind not in _PINNED:
+        if node.kind not in _PINNED and not graph.is_irreducible:
             _hoist(node)
         node.block.nodes.append(node)
 
 
+def drop_dead_nodes(graph: Graph) -> None:
+    """From the blocks of a tidied graph that has been changed since."""
+    live = set(_live(graph, [node for block in graph.blocks for node in block.nodes]))
+    for block in graph.blocks:
+        block.nodes = [node for node in block.nodes if node in live]
+
+
 def _live(graph: Graph, nodes: list[Node]) -> list[Node]:
-    waiting = [*chain(*graph.results), *(node for node in nodes if node.kind in _EFFECTS)]
+    roots = [*chain(*graph.results), *(node for node in nodes if node.kind in _EFFECTS)]
     if graph.store_mask is not None:
-        waiting.append(graph.store_mask)
-    waiting += [block.test for block in graph.blocks if block.test is not None]
-    waiting += [block.back_edge.active for block in graph.blocks if block.back_edge]
-    live = set()
-    while waiting:
-        node = waiting.pop()
-        if node not in live:
-            live.add(node)
-            waiting += node.args
+        roots.append(graph.store_mask)
+    roots += [block.test for block in graph.blocks if block.test is not None]
+    roots += [block.back_edge.active for block in graph.blocks if block.back_edge]
+    live = reachable(roots)
     return [node for node in nodes if node in live]
+
+
+def reachable(nodes: Iterable[Node]) -> set[Node]:
+    """These nodes, and all that they depend on."""
+    found, waiting = set(), list(nodes)
+    while waiting:
+        if (node := waiting.pop()) not in found:
+            found.add(node)
+            waiting += node.args
+    return found
 
 
 def _drop_needless_phis(graph: Graph, nodes: Iterable[Node]) -> bool:
@@ -123,12 +135,12 @@ def _with_users(nodes: Iterable[Node], users: Mapping[Node, list[Node]]) -> set[
 def _hoist(node: Node) -> None:
     while loop := node.block.loop:
         for arg in node.args:
-            if _within(arg.block.loop, loop):
+            if is_within(arg.block.loop, loop):
                 return
         node.block = loop.preheader
 
 
-def _within(inner: Loop | None, outer: Loop) -> bool:
+def is_within(inner: Loop | None, outer: Loop) -> bool:
     while inner and inner.depth > outer.depth:
         inner = inner.outer
     return inner is outer
