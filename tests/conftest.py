@@ -1,3 +1,4 @@
+import os
 import signal
 import sys
 
@@ -11,6 +12,8 @@ def pytest_addoption(parser):
 def pytest_configure():
     # A shell starts a background job deaf to Ctrl-C, and the tests that press it would then hang.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # AVX2 is what most users have. `tests/vm/jit/test_widths.py` tries the other widths.
+    os.environ.setdefault("SHADERLAB_VECTOR_BITS", "256")
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` chooses among them.

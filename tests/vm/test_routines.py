@@ -5,6 +5,7 @@ import pytest
 
 from shaderlab.ops.lanes import select
 from shaderlab.types import FLOAT, INT
+from shaderlab.vm.jit.llvm.addresses import address
 from shaderlab.vm.jit.routines import routine
 
 
@@ -72,3 +73,15 @@ def test_a_branch_is_taken_if_any_lane_asks_and_each_setting_has_its_code(is_str
     picture[0, 1], picture[0, 8], picture[1, 11] = 5, 5, 6
     count_blocks.run(1, picture, is_strict, found)
     assert found.tolist() == bits
+
+
+def test_an_address_is_the_one_that_numpy_gives():
+    words = np.zeros((6, 8), np.uint32)
+    views = [
+        words,
+        words[2:, 3:],
+        words[::-1],
+        words.view(np.uint8),
+        np.broadcast_to(words, (2, 6, 8)),
+    ]
+    assert [address(view) for view in views] == [view.ctypes.data for view in views]

@@ -5,33 +5,8 @@ import numpy as np
 import pytest
 
 import shaderlab
-from shaderlab.shader import Player
-from shaderlab.vm.jit.llvm import native
 from shaderlab.vm.jit.llvm.assembly import assembly
-from shaderlab.vm.jit.ssa.construction import construct
-from shaderlab.vm.jit.ssa.symbolic import Variant
-from shaderlab.vm.pictures import float_colour
-
-EVERYTHING = """#version 450
-uniform sampler2D image;
-uniform float turn = 0.3;
-out vec4 colour;
-void main() {
-    vec2 p = gl_FragCoord.xy * cos(turn);
-    float list[12];
-    for (int i = 0; i < int(p.x) % 12; i++) list[(i * 5 + int(p.y)) % 12] = round(p.y * i) + 1.5;
-    uint high, low;
-    umulExtended(uint(p.x * 1e8), 2654435769u, high, low);
-    colour = texture(image, p / 9.0) * list[int(p.y) / max(int(p.x), 1)] + dFdy(float(high));
-}
-"""
-TEXTURES = {"image": np.random.default_rng(0).random((5, 6, 4))}
-
-
-def graph_of(source, **options):
-    program, frame = Player(shaderlab.compile(source), 4, 4, **options).prepare()
-    with np.errstate(all="ignore"):
-        return construct(program, Variant.of(frame, float_colour))
+from tests.support.graphs import EVERYTHING, TEXTURES, graph_of
 
 
 def test_what_all_pixels_share_is_done_once_and_counters_stay_scalar():
@@ -68,21 +43,6 @@ def test_other_processors_get_vector_code_with_no_fused_arithmetic(triple, cpu, 
     text = target.create_target_machine(cpu=cpu, opt=1).emit_assembly(module)
     assert vector_instruction in text
     assert not any(name in text for name in ("fmla", "fmadd", "fmsub", "fmls"))
-
-
-@pytest.mark.parametrize("bits", [128, 256])
-def test_narrower_registers_give_the_same_bits(monkeypatch, bits):
-    monkeypatch.setenv("SHADERLAB_VECTOR_BITS", str(bits))
-    assert native.processor(bits).register_lanes <= bits // 32
-    shader = shaderlab.compile(EVERYTHING)
-    ours, theirs = (shader.render(31, 14, textures=TEXTURES, engine=e) for e in ("jit", "numpy"))
-    np.testing.assert_array_equal(np.asarray(ours), np.asarray(theirs))
-
-
-def test_a_width_that_no_processor_has_is_refused(monkeypatch):
-    monkeypatch.setenv("SHADERLAB_VECTOR_BITS", "8")
-    with pytest.raises(shaderlab.RenderError, match="must be 128, 256 or 512, not '8'"):
-        shaderlab.compile(EVERYTHING).render(2, 2, engine="jit")
 
 
 LARGE_VALUES = """#version 450

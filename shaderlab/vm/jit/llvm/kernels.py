@@ -190,7 +190,7 @@ class Request:
         graph = self._graph
         assert graph is not None
         lanes = self._cpu.register_lanes
-        by_register = level > 0 and lanes == registers.LANES and math.prod(group) > lanes
+        by_register = level > 0 and not self._is_huge and registers.pays(graph, group, lanes)
         text = assembly(graph, *group, wide_masks=lanes < 16, by_register=by_register)
         finish = partial(
             Kernel,

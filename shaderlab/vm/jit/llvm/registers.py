@@ -13,25 +13,27 @@ and no register is taken up. LLVM may not reorder volatile loads, so they also k
 All other nodes work on whole values, so those are cut up for us, and ours are joined for them.
 """
 
+import math
 from collections.abc import Iterable
 
 from shaderlab.ops.lanes import Primitive
 from shaderlab.types import FLOAT, INT
+from shaderlab.vm.jit.llvm.groups import parallelism
 from shaderlab.vm.jit.llvm.instructions import declarations, primitive_form
 from shaderlab.vm.jit.llvm.scheduling import schedule
 from shaderlab.vm.jit.llvm.writer import Writer, indices, literal, vector
-from shaderlab.vm.jit.ssa.graph import Kind, Node
+from shaderlab.vm.jit.ssa.graph import Graph, Kind, Node
 
 LANES = 8
 """Those of an AVX2 register."""
 
-_WORDS, _FLOATS = vector("i32", LANES), vector("float", LANES)
-
-_READ_FROM_MEMORY = {
-    *(Primitive.ADD, Primitive.SUB, Primitive.MIN, Primitive.MAX),
-    *(Primitive.LT, Primitive.LE, Primitive.EQ, Primitive.AND, Primitive.XOR),
-}
+_FLOATS = vector("float", LANES)
 _FRACTION_BITS = (1 << 23) - 1
+
+
+def pays(graph: Graph, group: tuple[int, int], register_lanes: int) -> bool:
+    """Where very much can be done side by side, nothing waits, and LLVM's own order spills less."""
+    return register_lanes == LANES < math.prod(group) and parallelism(graph) < 6
 
 
 class RegisterPrinter:
@@ -45,7 +47,7 @@ class RegisterPrinter:
         self._parts = {node: self._most_parts if node.by_row else for_one_row for node in nodes}
         self._run: dict[Node, None] = {}
         self._pieces: dict[tuple[Node, int], str] = {}
-        self._constants: set[int] = set()
+        self._constants: set[Node] = set()
         out.declarations |= declarations(LANES)
 
     def takes(self, node: Node) -> bool:
@@ -76,17 +78,16 @@ class RegisterPrinter:
             return self._piece(value, part if value.varying else 0, name)
         if not _is_best_in_memory(value, user):
             return literal(FLOAT if value.scalar is FLOAT else INT, value.data, LANES)
-        type = _FLOATS if value.scalar is FLOAT else _WORDS
-        self._out.add(f"{name}.constant = load volatile {type}, ptr {self._place_of(value.data)}")
+        self._out.add(f"{name}.constant = load volatile {_FLOATS}, ptr {self._place_of(value)}")
         return f"{name}.constant"
 
-    def _place_of(self, bits: int) -> str:
-        place = f"%constant{bits}"
-        if bits not in self._constants:
-            self._constants.add(bits)
+    def _place_of(self, constant: Node) -> str:
+        place = f"%constant{constant.data}"
+        if constant not in self._constants:
+            self._constants.add(constant)
             self._out.on_the_stack += (
-                f"{place} = alloca {_WORDS}",
-                f"store volatile {_WORDS} {literal(INT, bits, LANES)}, ptr {place}",
+                f"{place} = alloca {_FLOATS}",
+                f"store volatile {_FLOATS} {literal(FLOAT, constant.data, LANES)}, ptr {place}",
             )
         return place
 
@@ -101,7 +102,7 @@ class RegisterPrinter:
 
 
 def _is_best_in_memory(constant: Node, user: Node) -> bool:
-    """Not if LLVM can use a cheaper instruction for seeing it, as for `x / 4.0` or `n * 8`."""
-    if constant.scalar is FLOAT and user.kind in (Primitive.MUL, Primitive.DIV):
-        return user.kind is Primitive.MUL or bool(constant.data & _FRACTION_BITS)
-    return user.kind in _READ_FROM_MEMORY
+    """Not if LLVM may find a cheaper instruction for seeing it, as for `n * 8` or `x / 4.0`."""
+    if constant.scalar is not FLOAT or user.kind is Primitive.SELECT:
+        return False
+    return user.kind is not Primitive.DIV or bool(constant.data & _FRACTION_BITS)
