@@ -291,6 +291,7 @@ def test_the_lane_diagram_in_the_browser(page):
     expect(page.part("brackets")).to_contain_text("round 3")
     expect(page.part("lines")).to_contain_text("if (i >= x)")
     plot = page.part("plot")
+    expect(plot).to_have_css("height", f"{32 * 4}px")  # Until then, it shows the earlier group.
     plot.click(position={"x": 1, "y": plot.bounding_box()["height"] * 3.5 / 32})
     expect(page.part("pixel")).to_have_text("Pixel (3, 0)")
     page.keys.press("n")

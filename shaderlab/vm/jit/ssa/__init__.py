@@ -1,5 +1,6 @@
 """From a raster program to a graph of lane primitives in SSA form, for any target.
 
 `blocks` cuts the program into basic blocks. `construction` runs each once on the `symbolic`
-machine, which adds nodes to a `graph`, and joins the paths with phis. `tidy` trims the result.
+machine, which adds nodes to a `graph`, and joins the paths with phis. `tidy` trims the result,
+and `tables` takes out of its loops what all pixels share.
 """
