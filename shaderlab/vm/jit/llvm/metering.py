@@ -9,6 +9,7 @@ import ctypes
 from collections.abc import Sequence
 
 from shaderlab.ops.lanes import Primitive
+from shaderlab.types import FLOAT
 from shaderlab.vm.jit.llvm.sharing import is_one_word
 from shaderlab.vm.jit.llvm.writer import Writer
 from shaderlab.vm.jit.ssa.graph import BackEdge, Block, Graph, Kind, Node
@@ -85,8 +86,15 @@ def _price(node: Node, lanes: int) -> int:
         return _STEPS[Kind.ANY]
     if node.kind in _SHARING and (node.varying or node.kind is Kind.WRITE):
         return _SHARING[node.kind] * lanes
+    if node.kind is Primitive.DIV and node.varying and _divides_doubles(node):
+        return lanes
     # Up to four registers can wait for each other at once. Beyond that, they take turns.
     return latency(node) * (max(1, lanes // 48) if node.varying else 1)
+
+
+def _divides_doubles(node: Node) -> bool:
+    """That is how integers are divided, unless by a constant. The one divider takes them all."""
+    return node.scalar is not FLOAT and node.args[1].kind is not Kind.CONSTANT
 
 
 def go_round_or_stop(out: Writer, block: Block, back_edge: BackEdge, label: str) -> None:
