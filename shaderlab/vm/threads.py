@@ -3,14 +3,15 @@
 import math
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from queue import SimpleQueue
 
 from shaderlab.source import RenderError
 from shaderlab.source.working import THREAD_PREFIX
+from shaderlab.vm.placement import take_a_core
 
 
 def cores() -> int:
@@ -88,6 +89,19 @@ class Errand:
     def _finish(self) -> None:
         self._work = None
         self._unfinished.release()
+
+
+def side_by_side(works: Sequence[Callable[[], object]], beside_caller: bool) -> list[Errand]:
+    """An errand for each, on a core of its own. Say whether the caller will be working too."""
+    taken: set[int] = set()
+    if beside_caller and works:
+        take_a_core(taken)
+
+    def on_own_core(work: Callable[[], object]) -> None:
+        take_a_core(taken)
+        work()
+
+    return [Errand(partial(on_own_core, work)) for work in works]
 
 
 @cache

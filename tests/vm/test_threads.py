@@ -5,6 +5,7 @@ import pytest
 
 from shaderlab.source import RenderError
 from shaderlab.vm import threads
+from shaderlab.vm.placement import take_a_core
 
 
 def files(root, **contents):
@@ -70,3 +71,13 @@ def test_an_errand_that_is_called_off_before_it_begins_never_runs():
     go.set()
     assert all(each.wait() for each in (*blockers, threads.Errand(list)))
     assert ran == []
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux's threads are moved")
+def test_a_thread_moves_off_a_taken_core_and_is_not_pinned():
+    allowed, taken = os.sched_getaffinity(0), set()
+    for _ in range(len(allowed) + 1):  # The last time, there is no core left to move to.
+        take_a_core(taken)
+        assert os.sched_getaffinity(0) == allowed
+    assert taken and taken <= allowed
+    assert len(taken) > 1 or len(allowed) == 1

@@ -63,7 +63,8 @@ class Routine:
         if wanted <= 1:
             work()
             return
-        helpers = [threads.Errand(work) for _ in range(min(wanted, threads.cores()) - 1)]
+        works = [work] * (min(wanted, threads.cores()) - 1)
+        helpers = threads.side_by_side(works, beside_caller=True)
         if not work(_PATIENCE):
             for helper in helpers:
                 helper.call_off()

@@ -1,0 +1,27 @@
+"""Keeps the threads of one job on different cores.
+
+Linux wakes a thread on the core where it last ran, or on the waker's, and when the cores have been
+busy it looks no further. So two of our threads can share a core while another stands idle. Its
+balancer takes milliseconds to notice, and by then a frame has taken twice as long.
+
+So a thread that finds its core taken moves itself. It is not pinned, which on a shared server would
+keep it waiting behind other people's work.
+"""
+
+import ctypes
+import os
+from contextlib import suppress
+
+_current_core = ctypes.PyDLL(None).sched_getcpu if hasattr(os, "sched_setaffinity") else None
+
+
+def take_a_core(taken: set[int]) -> None:
+    """Add this thread's core to those of a job, after moving off any that is there already."""
+    if _current_core is None:
+        return
+    if _current_core() in taken:
+        with suppress(OSError):  # There is no other core, or a sandbox forbids the move.
+            allowed = os.sched_getaffinity(0)
+            os.sched_setaffinity(0, allowed - taken)
+            os.sched_setaffinity(0, allowed)
+    taken.add(_current_core())
