@@ -3,7 +3,7 @@
 import math
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -91,11 +91,9 @@ class Errand:
         self._unfinished.release()
 
 
-def side_by_side(works: Sequence[Callable[[], object]], beside_caller: bool) -> list[Errand]:
-    """An errand for each, on a core of its own. Say whether the caller will be working too."""
+def side_by_side(works: Iterable[Callable[[], object]]) -> list[Errand]:
+    """An errand for each, on a core of its own, while the caller waits."""
     taken: set[int] = set()
-    if beside_caller and works:
-        take_a_core(taken)
 
     def on_own_core(work: Callable[[], object]) -> None:
         take_a_core(taken)

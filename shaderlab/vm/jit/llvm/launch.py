@@ -60,8 +60,7 @@ def launch(
         return _watch(record, job, cores, give_way)
     # This is sure to be over soon, and nothing needs watching, so this thread does a share of it.
     helpers = range(cores - 1 if steps >= _NOT_WORTH_A_THREAD else 0)
-    works = [partial(record.work, Worker()) for _ in helpers]
-    errands = threads.side_by_side(works, beside_caller=True)
+    errands = [Errand(partial(record.work, Worker())) for _ in helpers]
     are_busy = True
     try:
         are_busy = record.work(Worker(), _PATIENCE)
@@ -157,10 +156,9 @@ def _watch(record: _Record, job: Job, cores: int, give_way: Callable[[float], bo
     """Leave the work to other threads. Of strips that stop, the first counts, not the quickest."""
     kernel, height = record.kernel, job.batch.height
     workers = [Worker(limit=_limit(kernel, job.timeout)) for _ in range(cores)]
-    works = [partial(record.work, worker) for worker in workers]
     errands: list[Errand] = []
     try:
-        errands += threads.side_by_side(works, beside_caller=False)
+        errands += threads.side_by_side(partial(record.work, worker) for worker in workers)
         for worker, errand in zip(workers, errands, strict=True):
             while not errand.wait(_POLL_SECONDS):
                 if any(other.stopped_after and other.y < worker.y for other in workers):

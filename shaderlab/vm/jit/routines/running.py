@@ -63,8 +63,7 @@ class Routine:
         if wanted <= 1:
             work()
             return
-        works = [work] * (min(wanted, threads.cores()) - 1)
-        helpers = threads.side_by_side(works, beside_caller=True)
+        helpers = [threads.Errand(work) for _ in range(min(wanted, threads.cores()) - 1)]
         if not work(_PATIENCE):
             for helper in helpers:
                 helper.call_off()
