@@ -12,12 +12,10 @@ import ctypes
 import os
 from contextlib import suppress
 
-_current_core = ctypes.PyDLL(None).sched_getcpu if hasattr(os, "sched_setaffinity") else None
-
 
 def take_a_core(taken: set[int]) -> None:
     """Add this thread's core to those of a job, after moving off any that is there already."""
-    if _current_core is None:
+    if not hasattr(os, "sched_setaffinity"):
         return
     if _current_core() in taken:
         with suppress(OSError):  # There is no other core, or a sandbox forbids the move.
@@ -25,3 +23,8 @@ def take_a_core(taken: set[int]) -> None:
             os.sched_setaffinity(0, allowed - taken)
             os.sched_setaffinity(0, allowed)
     taken.add(_current_core())
+
+
+def _current_core() -> int:
+    """Python has no function for this, but the C library that it is linked with has."""
+    return int(ctypes.pythonapi.sched_getcpu())
