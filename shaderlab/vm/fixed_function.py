@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 from shaderlab.ir.nodes import Storage, Variable
 from shaderlab.ops.lanes import Lane, Memory
 from shaderlab.ops.numpy_backend import NUMPY
-from shaderlab.ops.texels import UNBOUND, Texels
+from shaderlab.ops.texels import Layout, Texels
 from shaderlab.raster.program import Binding, Program, Slots, Space
 from shaderlab.types import UINT, Array, Scalar
 from shaderlab.vm import engines
@@ -77,7 +77,7 @@ def inputs_and_textures(
     planes, tables = [], []
     for argument in arguments:
         if isinstance(argument, Table):
-            tables.append(Texels(UNBOUND.layout, argument.numbers.ravel().view(np.uint32)))
+            tables.append(Texels(Layout(), argument.numbers.ravel().view(np.uint32)))
         else:
             planes.append(np.array(argument, copy=None, ndmin=2).view(np.uint32))
     return tuple(planes), (*textures, *tables)

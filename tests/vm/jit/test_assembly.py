@@ -1,12 +1,11 @@
 """The code that the JIT hands to LLVM, and what LLVM makes of it on other processors."""
 
 import llvmlite.binding as llvm
-import numpy as np
 import pytest
 
 import shaderlab
 from shaderlab.vm.jit.llvm.assembly import assembly
-from tests.support.graphs import EVERYTHING, TEXTURES, graph_of
+from tests.support.graphs import EVERYTHING, TEXTURES, assert_same_bits, graph_of
 
 
 def test_what_all_pixels_share_is_done_once_and_counters_stay_scalar():
@@ -67,8 +66,7 @@ void main() {
 @pytest.mark.parametrize("size", ["65", "130"])
 def test_large_values_are_copied_rightly(size, optimize):
     shader = shaderlab.compile(LARGE_VALUES.replace("SIZE", size), optimize=optimize)
-    ours, theirs = (shader.render(11, 5, engine=engine) for engine in ("jit", "numpy"))
-    np.testing.assert_array_equal(np.asarray(ours), np.asarray(theirs))
+    assert_same_bits(shader, 11, 5)
 
 
 def test_the_code_for_a_large_value_does_not_grow_with_it():

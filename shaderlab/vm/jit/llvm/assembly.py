@@ -8,7 +8,6 @@ and any other a scalar instruction. With 16 lanes, `x * 2.0` is:
 LLVM then cuts the vectors up to fit the processor's registers, unless we do: see `registers`.
 """
 
-import itertools
 from collections.abc import Callable
 from pathlib import Path
 from string import Template
@@ -91,7 +90,7 @@ def _shared_offset(graph: Graph, lanes: int) -> int:
 
 def _name_nodes(graph: Graph) -> set[Node]:
     """Also gives the nodes that are needed in every lane, whether or not they vary."""
-    spread = _used_by_the_frame(graph)
+    spread = graph.outputs()
     blocks = graph.blocks + graph.table_loops
     for number, node in enumerate(node for block in blocks for node in block.nodes):
         node.name = f"%{node.data}" if node.kind is Kind.GIVEN else f"%v{number}"
@@ -100,16 +99,9 @@ def _name_nodes(graph: Graph) -> set[Node]:
     return spread
 
 
-def _used_by_the_frame(graph: Graph) -> set[Node]:
-    used = set(itertools.chain(*graph.results))
-    if graph.store_mask is not None:
-        used.add(graph.store_mask)
-    return used | {block.back_edge.active for block in graph.blocks if block.back_edge}
-
-
 def _register_printer(out: Writer, graph: Graph) -> RegisterPrinter:
     """It gets the primitives that vary, and in which no lane looks at another."""
-    arithmetic, needed_whole = [], _used_by_the_frame(graph)
+    arithmetic, needed_whole = [], graph.outputs()
     for node in (node for block in graph.blocks for node in block.nodes):
         if node.varying and node.kind not in _PRINTERS:
             arithmetic.append(node)

@@ -108,8 +108,7 @@ def _describe_array(words: NDArray[Any], record: array[int]) -> str:
     assert words.size and words.itemsize == 4
     assert words.flags.c_contiguous or (words.ndim > 1 and words[0].flags.c_contiguous)
     if words.ndim == 1:
-        record.append(address(words))
-        record.append(words.size)
+        record.extend((address(words), words.size))
         return "buffer"
     rows, columns, *count = words.shape
     record.extend((address(words), words.strides[0], columns, rows))

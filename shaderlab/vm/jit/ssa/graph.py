@@ -158,6 +158,13 @@ class Graph:
     def has_loops(self) -> bool:
         return any(block.back_edge for block in self.blocks)
 
+    def outputs(self) -> set[Node]:
+        """What is stored, and the masks by which a loop that is stopped names one of its lanes."""
+        found = {node for plane in self.results for node in plane}
+        if self.store_mask is not None:
+            found.add(self.store_mask)
+        return found | {block.back_edge.active for block in self.blocks if block.back_edge}
+
     def enter(self, block: Block) -> None:
         """Make this the block that gets new nodes."""
         self.blocks.append(block)

@@ -13,8 +13,8 @@ a frame, the product once for each strip, and only the sum for each group.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from itertools import chain
+from collections.abc import Callable, Iterable
+from operator import attrgetter
 
 from shaderlab.ops.lanes import Primitive
 from shaderlab.vm.jit.ssa.graph import Graph, Kind, Loop, Node
@@ -43,22 +43,21 @@ def drop_dead_nodes(graph: Graph) -> None:
 
 
 def _live(graph: Graph, nodes: list[Node]) -> list[Node]:
-    roots = [*chain(*graph.results), *(node for node in nodes if node.kind in _EFFECTS)]
-    if graph.store_mask is not None:
-        roots.append(graph.store_mask)
+    roots = [*graph.outputs(), *(node for node in nodes if node.kind in _EFFECTS)]
     roots += [block.test for block in graph.blocks if block.test is not None]
-    roots += [block.back_edge.active for block in graph.blocks if block.back_edge]
     live = reachable(roots)
     return [node for node in nodes if node in live]
 
 
-def reachable(nodes: Iterable[Node]) -> set[Node]:
-    """These nodes, and all that they depend on."""
+def reachable(
+    nodes: Iterable[Node], step: Callable[[Node], Iterable[Node]] = attrgetter("args")
+) -> set[Node]:
+    """These nodes, and all that steps lead to from them: by default, all that they depend on."""
     found, waiting = set(), list(nodes)
     while waiting:
         if (node := waiting.pop()) not in found:
             found.add(node)
-            waiting += node.args
+            waiting += step(node)
     return found
 
 
@@ -106,10 +105,11 @@ def _mark_varying(nodes: list[Node]) -> None:
             for arg in node.args:
                 users[arg].append(node)
     # Of the planes, some vary from the start.
-    varying = _with_users([node for node in nodes if node.varying or node.kind is Kind.LOAD], users)
+    sources = [node for node in nodes if node.varying or node.kind is Kind.LOAD]
+    varying = reachable(sources, users.__getitem__)
     for node in varying:
         node.varying = True
-    for node in _with_users(filter(_tells_rows_apart, varying), users):
+    for node in reachable(filter(_tells_rows_apart, varying), users.__getitem__):
         node.by_row = True
 
 
@@ -118,18 +118,6 @@ def _tells_rows_apart(node: Node) -> bool:
     if node.kind is Kind.PLANE:
         return bool(node.data.by_row)
     return isinstance(node.kind, Kind) and node.kind is not Kind.PHI
-
-
-def _with_users(nodes: Iterable[Node], users: Mapping[Node, list[Node]]) -> set[Node]:
-    """These nodes, and all that depend on them."""
-    found = set(nodes)
-    waiting = list(found)
-    while waiting:
-        for user in users.get(waiting.pop(), ()):
-            if user not in found:
-                found.add(user)
-                waiting.append(user)
-    return found
 
 
 def _hoist(node: Node) -> None:
