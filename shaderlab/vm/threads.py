@@ -91,15 +91,18 @@ class Errand:
         self._unfinished.release()
 
 
-def side_by_side(works: Iterable[Callable[[], object]]) -> list[Errand]:
-    """An errand for each, on a core of its own, while the caller waits."""
+def side_by_side(works: Iterable[Callable[[], object]]) -> Iterator[Errand]:
+    """An errand for each, on a core of its own, while the caller waits.
+
+    Each is given as soon as it is sent, so that the caller can still stop it after a Ctrl-C.
+    """
     taken: set[int] = set()
 
     def on_own_core(work: Callable[[], object]) -> None:
         take_a_core(taken)
         work()
 
-    return [Errand(partial(on_own_core, work)) for work in works]
+    return (Errand(partial(on_own_core, work)) for work in works)
 
 
 @cache
