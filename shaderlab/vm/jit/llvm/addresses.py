@@ -10,7 +10,7 @@ _OBJECT_HEADER = object.__basicsize__
 
 
 def address(array: NDArray[Any]) -> int:
-    """The same as `array.ctypes.data`, in a tenth of the time. A draw asks this 60 times.
+    """The same as `array.ctypes.data`, in an eighth of the time. A draw asks this 60 times.
 
     It reads the pointer as `PyArray_DATA` does in NumPy's C interface: it is the first field after
     the header that every Python object has.

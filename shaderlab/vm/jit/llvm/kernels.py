@@ -4,7 +4,7 @@ The graph is built on the thread that asks for it. That takes time in proportion
 length, and Ctrl-C can end it. Only LLVM's share of the work is left to the `background`.
 
 Good code is slow to make. Without its better register allocator, and for a small group of lanes,
-LLVM takes a third of the time, and the code runs about half as fast. So where a picture is waiting,
+LLVM takes a third of the time, and the code runs two fifths as fast. So where a picture is waiting,
 we use *tiered compilation*: a quick first tier for now, and the best code only if the shader is
 drawn again, or its first frame is a long one. A huge shader always has two tiers, because the
 better allocator's time grows with the square of its length.
