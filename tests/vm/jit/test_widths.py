@@ -38,6 +38,18 @@ def test_values_that_depend_only_on_the_column_meet_those_that_do_not(bits):
     assert_same_bits(shaderlab.compile(source))
 
 
+def test_remembered_cells(bits):
+    source = """#version 450
+        out vec4 colour;
+        float hash(float n) { return fract(sin(n) * 43758.5); }
+        void main() {
+            vec2 cell = floor(gl_FragCoord.xy / 21.0);
+            float a = hash(hash(cell.x) + cell.y), b = hash(hash(a));
+            colour = a < b ? gl_FragCoord * a : gl_FragCoord.yxzw + b;
+        }"""
+    assert_same_bits(shaderlab.compile(source), 90, 50)
+
+
 def test_a_width_that_no_processor_has_is_refused(monkeypatch):
     monkeypatch.setenv("SHADERLAB_VECTOR_BITS", "8")
     with pytest.raises(shaderlab.RenderError, match="must be 128, 256 or 512, not '8'"):

@@ -75,8 +75,8 @@ def assembly(
 
 
 def scratch_bytes(graph: Graph, lanes: int) -> int:
-    """A thread's own memory has the rows of arrays, some spare rows, then the shared variables."""
-    return _shared_offset(graph, lanes) + 4 * graph.shared_words
+    """A thread's own memory has the rows of arrays, some spare rows, shared variables and memos."""
+    return _shared_offset(graph, lanes) + 4 * (graph.shared_words + graph.memo_words)
 
 
 def _spare_offset(graph: Graph, lanes: int) -> int:
@@ -217,6 +217,14 @@ def _greatest(out: Writer, node: Node) -> None:
         _unchanged(out, node)
 
 
+def _one_lane(out: Writer, node: Node) -> None:
+    (value,), lane = node.args, node.data % out.lanes
+    if value.varying:
+        out.add(f"{node.name} = extractelement {out.typed(value)}, i32 {lane}")
+    else:
+        _unchanged(out, node)
+
+
 def _neighbour(out: Writer, node: Node) -> None:
     if not node.varying:
         _unchanged(out, node)
@@ -239,6 +247,9 @@ _PRINTERS: dict[Primitive | Kind, Callable[[Writer, Node], None]] = {
     Kind.ENTRY: memory.entry,
     Kind.RECORD: sharing.record,
     Kind.WORD: sharing.word,
+    Kind.ONE_LANE: _one_lane,
+    Kind.RECALL: memory.recall,
+    Kind.REMEMBER: memory.remember,
     Kind.LOAD: memory.load,
     Kind.STORE: memory.store,
     Kind.CLEAR: memory.clear,

@@ -23,6 +23,7 @@ $on_the_stack
   %width.padded = and i32 %width.over, -$group_width
   %spare = getelementptr i8, ptr %scratch, i64 $spare_offset
   %shared = getelementptr i8, ptr %scratch, i64 $shared_offset
+  %memos = getelementptr i8, ptr %shared, i64 $shared_bytes
 $setup
   br label %claim
 

@@ -35,6 +35,7 @@ from shaderlab.vm.jit.llvm.assembly import assembly, scratch_bytes
 from shaderlab.vm.jit.llvm.groups import SMALLEST, group_shape, vector_nodes
 from shaderlab.vm.jit.ssa.construction import construct
 from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.memos import memoise
 from shaderlab.vm.jit.ssa.symbolic import Variant
 from shaderlab.vm.jit.ssa.tables import tabulate
 from shaderlab.vm.job import Packing
@@ -50,7 +51,7 @@ _SECONDS_TO_COMPILE = 20e-6
 """For each vector instruction of the best code, roughly."""
 
 _MOST_FOR_A_THREAD = 8_000
-_MOST_FOR_ONE_TIER = 20_000
+_MOST_FOR_ONE_TIER = 50_000
 """Both are in vector instructions."""
 
 _WAIT_SECONDS = 0.05
@@ -144,11 +145,17 @@ class Request:
         with self._lock:
             if self._best is None:
                 if self._graph and not self._is_huge:
-                    with np.errstate(all="ignore"):
-                        tabulate(self._graph)
+                    self._share_work(self._graph)
                 self._best = self._begin(self._group, level=1)
                 self._graph = None
             return self._best
+
+    def _share_work(self, graph: Graph) -> None:
+        """Among all the pixels, and among those of a cell. A workgroup's lanes have no cells."""
+        with np.errstate(all="ignore"):
+            tabulate(graph)
+            if not self._dictated_group:
+                memoise(graph)
 
     def poll(self, seconds: float = 0.0) -> bool:
         """Whether there is any code to run, or will be within this time."""

@@ -85,6 +85,20 @@ def entry(out: Writer, node: Node) -> None:
     )
 
 
+def recall(out: Writer, node: Node) -> None:
+    out.add(f"{node.name} = load i32, ptr {_memo_word(out, node)}")
+
+
+def remember(out: Writer, node: Node) -> None:
+    out.add(f"store {out.typed(node.args[1], False)}, ptr {_memo_word(out, node)}")
+
+
+def _memo_word(out: Writer, node: Node) -> str:
+    start = out.typed(node.args[0], False)
+    out.add(f"{node.name}.at = getelementptr [1 x i32], ptr %memos, {start}, i32 {node.data}")
+    return f"{node.name}.at"
+
+
 def _own_words(out: Writer, node: Node) -> str:
     """The index of each lane's word, in the scratch row that the lane asks for."""
     out.add(

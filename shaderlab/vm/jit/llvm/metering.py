@@ -66,7 +66,9 @@ def charge(out: Writer, graph: Graph, block: Block, labels: Sequence[str]) -> No
         pairs = zip(block.predecessors, labels, strict=True)
         values = ", ".join(f"[{spent_after(each)}, %{label}]" for each, label in pairs)
         out.add(f"{before} = phi i64 {values}")
-    price = 1 + sum(_price(node, out.lanes) for node in block.nodes)
+    paid_for = [block, *(each for each in block.successors if each.is_paid_ahead)]
+    price = 1 + sum(_price(node, out.lanes) for each in paid_for for node in each.nodes)
+    price = 0 if block.is_paid_ahead else price
     out.add(f"{spent_after(block)} = add i64 {before}, {price}")
 
 

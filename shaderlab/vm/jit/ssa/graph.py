@@ -12,6 +12,8 @@ Every node but a load or store is safe to compute anywhere, so `tidy` is free to
 from __future__ import annotations
 
 import enum
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
@@ -34,6 +36,9 @@ class Kind(enum.Enum):
     WORD = enum.auto()  # 0 to 3; a record
     TABLE = enum.auto()  # its size; a value, and its place there; only for `ENTRY` to use
     ENTRY = enum.auto()  # nothing; a table, and a place in it
+    ONE_LANE = enum.auto()  # 0 for the group's first lane, or -1 for its last; a value
+    RECALL = enum.auto()  # a word of an entry of a memo; where that entry starts
+    REMEMBER = enum.auto()  # likewise, and the scalar to write there
     LOAD = enum.auto()  # a row of the scratch memory, which has a word for each lane
     STORE = enum.auto()  # a row, a value and a mask
     CLEAR = enum.auto()  # the range of rows to zero
@@ -47,6 +52,10 @@ class Kind(enum.Enum):
     SHUFFLE = enum.auto()  # the size of a subgroup; a value, and the lane that each reads
 
     __hash__ = object.__hash__
+
+
+TO_SCALARS = (Kind.ANY, Kind.ONE_LANE, Primitive.GREATEST)
+"""These give all the lanes one value, even if their operands vary."""
 
 
 class PlaneRead(NamedTuple):
@@ -113,6 +122,8 @@ class Block:
     With a test and only one successor, a group that fails the test has finished.
     """
     back_edge: BackEdge | None = None
+    is_paid_ahead: bool = False
+    """Luck decides whether it runs, so its work is counted in the block before it, either way."""
 
     def __post_init__(self) -> None:
         self.depth = self.dominator.depth + 1 if self.dominator else 0
@@ -149,6 +160,7 @@ class Graph:
         self.memories = 0
         self.scratch_rows = 0
         self.shared_words = 0
+        self.memo_words = 0
         self._dominators = self.blocks.copy()
         """The blocks that dominate the one in hand, each at the index of its depth."""
         self._seen: dict[object, Node] = {}
@@ -174,6 +186,20 @@ class Graph:
             chain.append(above)
             above = above.dominator
         self._dominators[chain[-1].depth :] = reversed(chain)
+
+    @contextmanager
+    def adding_to(self, block: Block) -> Iterator[None]:
+        """For a pass that comes after `tidy`: the new nodes go at the end of this block."""
+        self.block, first = block, len(self.nodes)
+        self._seen.clear()
+        yield
+        for node in self.nodes[first:]:
+            if node.kind not in TO_SCALARS:
+                node.varying = any(arg.varying for arg in node.args)
+                node.by_row = node.varying and (
+                    isinstance(node.kind, Kind) or any(arg.by_row for arg in node.args)
+                )
+            node.block.nodes.append(node)
 
     def _dominates(self, block: Block) -> bool:
         return block.depth < len(self._dominators) and self._dominators[block.depth] is block

@@ -17,10 +17,10 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter
 
 from shaderlab.ops.lanes import Primitive
-from shaderlab.vm.jit.ssa.graph import Graph, Kind, Loop, Node
+from shaderlab.vm.jit.ssa.graph import TO_SCALARS, Graph, Kind, Loop, Node
 
-_EFFECTS = (Kind.STORE, Kind.CLEAR, Kind.COPY, Kind.WRITE, Kind.ATOMIC)
-_PINNED = {Kind.GIVEN, Kind.PHI, Kind.LOAD, Kind.READ, *_EFFECTS}
+_EFFECTS = (Kind.STORE, Kind.CLEAR, Kind.COPY, Kind.WRITE, Kind.ATOMIC, Kind.REMEMBER)
+_PINNED = {Kind.GIVEN, Kind.PHI, Kind.LOAD, Kind.READ, Kind.RECALL, *_EFFECTS}
 
 
 def tidy(graph: Graph) -> None:
@@ -101,7 +101,7 @@ def _mark_varying(nodes: list[Node]) -> None:
     # A whole group branches together, so even a phi varies only if one of its values does.
     users: defaultdict[Node, list[Node]] = defaultdict(list)
     for node in nodes:
-        if node.kind not in (Kind.ANY, Primitive.GREATEST):
+        if node.kind not in TO_SCALARS:
             for arg in node.args:
                 users[arg].append(node)
     # Of the planes, some vary from the start.
