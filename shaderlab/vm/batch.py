@@ -10,7 +10,7 @@ NumPy's broadcasting. So 1,000 by 1,000 pixels need only 1,000 numbers for their
 """
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,6 +77,14 @@ class Batch:
     memories: tuple[Allocation | None, ...] = field(default=(), kw_only=True)
     """One for each of `Program.memories`. A shared variable has None, as the engine makes those."""
     workgroups: Workgroups | None = field(default=None, kw_only=True)
+    notes: dict[object, Any] = field(default_factory=dict, init=False)
+    """For an engine to keep what it has worked out from all the rest, except the uniforms."""
+
+    def with_uniforms(self, uniforms: Words) -> Self:
+        """The next frame of an animation. It shares the notes, and so is quicker to start."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), uniforms=uniforms)
+        return twin
 
     @property
     def position(self) -> tuple[Words, ...]:

@@ -73,12 +73,16 @@ def _interpret(job: Job) -> None:
 
 
 def _compile_and_run(job: Job) -> None:
+    if jit.launch_again(job):
+        return
     if not jit.is_available():
         raise RenderError('the JIT needs the package llvmlite; install it, or use engine="auto"')
     jit.launch(jit.request(job.program, job.batch, job.packing).wait(), job)
 
 
 def _auto(job: Job) -> None:
+    if jit.launch_again(job):
+        return
     if not jit.is_available():
         _interpret(job)
         return

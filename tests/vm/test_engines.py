@@ -125,3 +125,29 @@ def test_lanes_are_active_before_any_op_says_so(engine):
                  copy_4_slots_masked c = Mask($0..3)
                  load_src src.rgba = c"""
     assert pixels(shaderlab.compile(listing, "raster"), 1, 1, engine=engine).tolist() == [[[1] * 4]]
+
+
+@pytest.mark.parametrize("engine", ["jit", "auto"])
+def test_frames_that_share_a_launch_follow_every_change(engine):
+    shader = shaderlab.compile(
+        """#version 450
+        uniform float iTime, gain;
+        uniform vec2 iResolution;
+        uniform int iFrame;
+        uniform sampler2D image;
+        in vec2 uv;
+        out vec4 colour;
+        void main() { colour = vec4(iTime * gain, iFrame, texture(image, uv).r, iResolution.x); }"""
+    )
+    shader.render(21, 13, engine="jit")
+    ours, theirs = (shader.player(21, 13, engine=each) for each in (engine, "numpy"))
+    changes = [{}, {"gain": 2}, {"image": "checker"}, {"image": "noise"}]
+    options = [{}, {}, {"scale": 2}, {"scale": 2}, {}, {"dtype": "uint8"}, {"dtype": "uint8"}, {}]
+    pairs = []
+    for change in changes:
+        for player in (ours, theirs):
+            player.set(change)
+        for time, option in enumerate(options):
+            pairs.append([player.draw(time / 16, **option) for player in (ours, theirs)])
+    for pair in pairs:  # No later frame has drawn over an earlier one.
+        np.testing.assert_array_equal(*pair)

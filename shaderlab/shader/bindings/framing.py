@@ -5,6 +5,7 @@ since the optimised and the unoptimised one lay their uniforms out differently. 
 is the same in every frame, so a `Framer` does it once, and then fills in just the automatic values.
 """
 
+import struct
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from shaderlab.ops.texels import UNBOUND, Texels
 from shaderlab.raster.program import Program, Space
 from shaderlab.shader.bindings.inputs import Grid, default_planes, planes
 from shaderlab.shader.bindings.setup import Setup
-from shaderlab.shader.interface.automatic import Automatic, Moment
+from shaderlab.shader.interface.automatic import Automatic, Follows, Moment
 from shaderlab.types import FLOAT, Type, slot_scalars
 from shaderlab.vm.batch import Words
 from shaderlab.vm.frame import Frame
@@ -31,6 +32,20 @@ class _Filled(NamedTuple):
 
 def _is_float(type: Type) -> bool:
     return slot_scalars(type)[0] is FLOAT
+
+
+def _filled_in(
+    uniforms: Words, automatic: list[_Filled], moment: Moment, textures: Mapping[str, Texels]
+) -> Words:
+    """A copy. For so few numbers, `struct` is quicker than NumPy."""
+    words = uniforms.copy()
+    for start, size, is_float, how in automatic:
+        numbers = how.numbers(moment, textures)[:size]
+        if is_float:
+            struct.pack_into(f"{len(numbers)}f", words.data, 4 * start, *numbers)
+        else:
+            words[start : start + len(numbers)] = [int(each) % 2**32 for each in numbers]
+    return words
 
 
 class Framer:
@@ -51,24 +66,25 @@ class Framer:
             None if each.is_shared else setup.stored(each.variable.name).allocation
             for each in program.memories
         )
+        self._changing = [each for each in self._automatic if each.how.follows is not Follows.SETUP]
         self._grid: Grid | None = None
-        self._inputs: tuple[Words, ...] = ()
+        self._textures: Mapping[str, Texels] = {}
+        self._first = Frame(0, 0)
+        """The first frame with this grid and these textures. Later ones differ only in uniforms."""
 
     def frame(self, moment: Moment, textures: Mapping[str, Texels], scale: float = 1.0) -> Frame:
-        uniforms = self._uniforms.copy()
-        floats = uniforms.view(np.float32)
-        for start, size, is_float, how in self._automatic:
-            numbers = how.numbers(moment, textures)[:size]
-            if is_float:
-                floats[start : start + len(numbers)] = numbers
-            else:
-                uniforms[start : start + len(numbers)] = [int(each) % 2**32 for each in numbers]
+        has_same_grid = (moment.width, moment.height, scale) == self._grid
+        if has_same_grid and textures == self._textures:
+            uniforms = _filled_in(self._first.uniforms, self._changing, moment, textures)
+            return self._first.with_uniforms(uniforms)
         grid = Grid(moment.width, moment.height, scale)
-        if grid != self._grid:
-            self._inputs, self._grid = self._planes(grid), grid
+        inputs = self._first.inputs if has_same_grid else self._planes(grid)
+        uniforms = _filled_in(self._uniforms, self._automatic, moment, textures)
         bound = tuple([textures.get(name, UNBOUND).read_with(how) for name, how in self._samplers])
         height, width = grid.shape
-        return Frame(width, height, uniforms, self._inputs, bound, scale, memories=self._memories)
+        self._first = Frame(width, height, uniforms, inputs, bound, scale, memories=self._memories)
+        self._grid, self._textures = grid, textures
+        return self._first
 
     def _planes(self, grid: Grid) -> tuple[Words, ...]:
         given = self.setup.inputs

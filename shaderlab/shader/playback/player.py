@@ -68,7 +68,7 @@ class Player:
         output: str | None = None,
         date: datetime | str | None = None,
     ) -> None:
-        self.shader = shader
+        self.shader, self._conventions = shader, shader.compilation.conventions
         self.width, self.height = arguments.picture_size(width, height)
         self.engine = arguments.engine(engine)
         self.dtype = arguments.pixel_type(dtype)
@@ -157,24 +157,25 @@ class Player:
     ) -> Image:
         """Draw a frame; see `seek`. With a `scale` of 2, it is half as wide and half as high."""
         self._refuse_other_stages()
-        engine = arguments.engine(engine or self.engine)
+        engine = arguments.engine(engine) if engine else self.engine
         pixel_type = self.dtype if dtype is None else arguments.pixel_type(dtype)
         scale = arguments.number("scale", scale, above=0.999)
         self.seek(time, **moment)
         last, bar = self._passes[-1], ProgressBar(len(self._passes))
-        rows = slice(None, None, 1 if self.shader.y_down else -1)
+        alpha, y_down = self._conventions.alpha, self._conventions.y_down
+        rows = slice(None, None, 1 if y_down else -1)
         try:
             began = perf_counter()
             self._draw_buffers(len(self._passes), engine, bar)
             self.buffer_seconds = perf_counter() - began
             if last.buffer:
                 pixels = self._copy_out(last.buffer, scale, pixel_type)[rows]
-                return self._image(np.ascontiguousarray(pixels))
+                return Image(np.ascontiguousarray(pixels), alpha, y_down)
             frame = last.frame(self._moment, self._keyboard, scale)
             pixels = np.empty((frame.height, frame.width, 4), pixel_type)
             progress = bar.for_pass(len(self._passes) - 1)
             pictures.draw(last.program, frame, pixels[rows], engine, self.timeout, progress)
-            return self._image(pixels)
+            return Image(pixels, alpha, y_down)
         finally:
             bar.close()
 
@@ -254,12 +255,12 @@ class Player:
         return self.plan.has_feedback
 
     def _refuse_other_stages(self) -> None:
-        if self.shader.compilation.conventions.stage is Stage.VERTEX:
+        if self._conventions.stage is Stage.VERTEX:
             raise RenderError(
                 f"`{self.shader.name}` is a vertex shader, which gives no colours: draw it with a"
                 " fragment shader and a mesh, as in `shaderlab.Draw(vertex, fragment, mesh)`"
             )
-        if self.shader.compilation.conventions.stage is Stage.COMPUTE:
+        if self._conventions.stage is Stage.COMPUTE:
             raise RenderError(
                 f"`{self.shader.name}` is a compute shader, which gives no colours: run it on"
                 " arrays, as in `kernel.run(groups, buffers={...})`"
@@ -313,6 +314,3 @@ class Player:
         if self.shader.alpha is Alpha.IGNORED:
             pixels[..., 3] = 255 if dtype == np.uint8 else 1
         return pixels
-
-    def _image(self, pixels: NDArray[Any]) -> Image:
-        return Image(pixels, self.shader.alpha, self.shader.y_down)

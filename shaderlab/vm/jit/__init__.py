@@ -18,7 +18,7 @@ from shaderlab.vm.jit.llvm.kernels import (
     is_requested,
     request,
 )
-from shaderlab.vm.jit.llvm.launch import launch
+from shaderlab.vm.jit.llvm.launch import launch, launch_again
 
 __all__ = [
     "Request",
@@ -28,5 +28,6 @@ __all__ = [
     "is_ready",
     "is_requested",
     "launch",
+    "launch_again",
     "request",
 ]

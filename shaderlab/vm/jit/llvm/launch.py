@@ -23,6 +23,7 @@ from shaderlab.vm.budget import OutOfWorkError, stopped_loop
 from shaderlab.vm.jit.llvm import metering
 from shaderlab.vm.jit.llvm.addresses import address
 from shaderlab.vm.jit.llvm.kernels import Kernel
+from shaderlab.vm.jit.llvm.memory import FIRST_MEMORY
 from shaderlab.vm.jit.llvm.metering import Worker
 from shaderlab.vm.jit.ssa.symbolic import planes
 from shaderlab.vm.job import Job
@@ -42,55 +43,83 @@ _SHARE_FOR_A_STAND_IN = 1 / 8
 """Of the timeout. A strip that needs more is left to the code whose verdict counts."""
 
 
+def _never(done: float) -> bool:
+    return False
+
+
 def launch(
     kernel: Kernel,
     job: Job,
     first_row: int = 0,
-    give_way: Callable[[float], bool] = lambda done: False,
+    give_way: Callable[[float], bool] = _never,
 ) -> int:
     """Do a job from a row on, and give the first row that is left. Both are at a block's edge.
 
     Rows are left only if they are too much for a stand-in, or if `give_way` says so, which is told
     now and then what fraction is done.
     """
-    batch, record = job.batch, _Record(kernel, job, first_row)
-    cores = 1 if batch.workgroups and batch.workgroups.in_order else threads.cores()
-    steps = batch.width * batch.height * len(job.program.instructions)
-    if kernel.has_loops or steps >= _SOON_OVER:
-        return _watch(record, job, cores, give_way)
-    # This is sure to be over soon, and nothing needs watching, so this thread does a share of it.
-    helpers = range(cores - 1 if steps >= _NOT_WORTH_A_THREAD else 0)
-    errands = [Errand(partial(record.work, Worker())) for _ in helpers]
-    are_busy = True
-    try:
-        are_busy = record.work(Worker(), _PATIENCE)
-    finally:
-        if are_busy:
-            record.stop(errands)
-    return batch.height
+    plan = _Plan(kernel, job)
+    if not (kernel.is_stand_in or kernel.is_huge):
+        job.batch.notes[job.program, job.packing] = plan
+    return plan.run(job, first_row, give_way)
+
+
+def launch_again(job: Job) -> bool:
+    """Do a job at once, if the best code has done one that differed only in its uniforms."""
+    plan: _Plan | None = job.batch.notes.get((job.program, job.packing))
+    if plan:
+        plan.run(job, 0, _never)
+    return plan is not None
+
+
+class _Plan:
+    """All of a launch that stays the same from frame to frame."""
+
+    def __init__(self, kernel: Kernel, job: Job) -> None:
+        batch = job.batch
+        self.kernel, self._memories = kernel, _memories(kernel, job)
+        # Cores have to take turns at the counter, so narrow strips are claimed several at a time.
+        rows = kernel.group[1]
+        share = rows * max(1, min(_LANES_IN_A_CLAIM // batch.width, batch.height // 64) // rows)
+        self.fields = [batch.width, batch.height, share, 0, 0, batch.uniforms.size]
+        for memory in self._memories:
+            self.fields += address(memory), memory.size
+        steps = batch.width * batch.height * len(job.program.instructions)
+        self._needs_watching = kernel.has_loops or steps >= _SOON_OVER
+        is_shared = self._needs_watching or steps >= _NOT_WORTH_A_THREAD
+        is_in_order = batch.workgroups and batch.workgroups.in_order
+        self._cores = threads.cores() if is_shared and not is_in_order else 1
+
+    def run(self, job: Job, first_row: int, give_way: Callable[[float], bool]) -> int:
+        record = _Record(self, job, first_row)
+        if self._needs_watching:
+            return _watch(record, job, self._cores, give_way)
+        # This is sure to be over soon, so this thread does a share of it.
+        errands = [Errand(record.work) for _ in range(self._cores - 1)]
+        are_busy = True
+        try:
+            are_busy = record.work(patience=_PATIENCE)
+        finally:
+            if are_busy:
+                record.stop(errands)
+        return job.batch.height
 
 
 class _Record:
     """What all the threads share. It keeps alive the arrays that the kernel is told of."""
 
-    def __init__(self, kernel: Kernel, job: Job, first_row: int) -> None:
-        batch, results = job.batch, job.results
-        self.kernel, self._results, self._height = kernel, results, batch.height
-        self._memories = _memories(kernel, job)
-        # Cores have to take turns at the counter, so narrow strips are claimed several at a time.
-        rows = kernel.group[1]
-        share = rows * max(1, min(_LANES_IN_A_CLAIM // batch.width, batch.height // 64) // rows)
-        fields = [first_row, address(results), *results.strides[:2], batch.width, batch.height]
-        fields += share, 0
-        for memory in self._memories:
-            fields += address(memory), memory.size
-        self._fields = array("q", fields)
+    def __init__(self, plan: _Plan, job: Job, first_row: int) -> None:
+        results, uniforms = job.results, np.ascontiguousarray(job.batch.uniforms, np.uint32)
+        self.kernel, self._height = plan.kernel, job.batch.height
+        self._kept_alive = plan, results, uniforms
+        self._fields = array("q", [first_row, address(results), *results.strides[:2], *plan.fields])
+        self._fields[FIRST_MEMORY] = address(uniforms)
 
-    def work(self, worker: Worker, patience: int = 0) -> bool:
+    def work(self, worker: Worker | None = None, patience: int = 0) -> bool:
         """Run the kernel on this thread. Gives whether another may still be at work."""
         scratch = array("B", [0]) * (self.kernel.scratch_bytes + _CACHE_LINE)
-        aligned = math.ceil(scratch.buffer_info()[0] / _CACHE_LINE) * _CACHE_LINE
-        record = self._fields.buffer_info()[0]
+        aligned = (scratch.buffer_info()[0] + _CACHE_LINE) & -_CACHE_LINE
+        record, worker = self._fields.buffer_info()[0], worker or Worker()
         return bool(self.kernel.code.call(record, ctypes.addressof(worker), aligned, patience))
 
     def stop(self, errands: list[Errand]) -> None:
@@ -103,11 +132,11 @@ class _Record:
 
 
 def _memories(kernel: Kernel, job: Job) -> list[NDArray[Any]]:
-    """In the order that `GraphMemory` gives."""
+    """In the order that `GraphMemory` gives, but without the first, which is the uniforms."""
     batch, inputs = job.batch, planes(job.batch)
     if batch.width % kernel.group[0] or batch.height % kernel.group[1]:
         inputs = [_padded(plane, batch, kernel.group) for plane in inputs]
-    memories = [batch.uniforms, kernel.immutables, *inputs]
+    memories = [kernel.immutables, *inputs]
     memories += [texels.words for texels in batch.textures]
     if job.program.memories:
         buffers = [buffer for buffer in batch.memories if buffer]

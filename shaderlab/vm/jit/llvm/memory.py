@@ -7,14 +7,14 @@ from shaderlab.types import BOOL, INT
 from shaderlab.vm.jit.llvm.writer import Writer, indices, literal, vector
 from shaderlab.vm.jit.ssa.graph import Node
 
-_FIRST_MEMORY = 8  # in the job record, which then has an address and a length for each
+FIRST_MEMORY = 8  # in the job record, which then has an address and a length for each
 
 
 def open_memories(out: Writer, numbers: Iterable[int]) -> None:
     for n in numbers:
         for field, (name, type) in enumerate(((f"%memory{n}", "ptr"), (f"%length{n}", "i32"))):
             out.add(
-                f"{name}.at = getelementptr i64, ptr %job, i32 {_FIRST_MEMORY + 2 * n + field}",
+                f"{name}.at = getelementptr i64, ptr %job, i32 {FIRST_MEMORY + 2 * n + field}",
                 f"{name} = load {type}, ptr {name}.at",
             )
 
