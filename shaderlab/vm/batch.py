@@ -80,6 +80,10 @@ class Batch:
     notes: dict[object, Any] = field(default_factory=dict, init=False)
     """For an engine to keep what it has worked out from all the rest, except the uniforms."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Machine code cannot be copied or pickled."""
+        return vars(self) | {"notes": {}}
+
     def with_uniforms(self, uniforms: Words) -> Self:
         """The next frame of an animation. It shares the notes, and so is quicker to start."""
         twin = object.__new__(type(self))
