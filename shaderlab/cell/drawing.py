@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 from shaderlab.cell.compiling import find_shader_called
 from shaderlab.cell.options import CellError, Options
 from shaderlab.scenes import Draw, Mesh
-from shaderlab.scenes.playback import takes
+from shaderlab.scenes.draw_player import takes
 from shaderlab.shader import Shader, Values
 from shaderlab.views.subjects import USUAL_MESH, Subject, stock_fragment
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from shaderlab.scenes import spares
 from shaderlab.scenes.attributes import Arrays
 from shaderlab.scenes.camera import Camera
 from shaderlab.scenes.draw import DrawSettings, refuse_options
@@ -84,7 +85,10 @@ class Playable(Rendered):
         """Draw one picture, which has a `.depth`. The options are a shader's, and `camera`."""
         options |= {"engine": engine, "dtype": dtype}
         timeline = self._timeline(width, height, time, uniforms, textures, options)
-        return timeline.player.draw(**timeline.reach_frame())
+        image = timeline.player.draw(**timeline.reach_frame())
+        for player in timeline.player.draws:
+            spares.keep(player)
+        return image
 
     def frames(
         self,

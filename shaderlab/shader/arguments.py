@@ -49,7 +49,7 @@ def member(name: str, value: object, kind: type[Choice]) -> Choice:
 
 
 def number(name: str, value: Any, above: float = -math.inf) -> float:
-    if not isinstance(value, (float, numbers.Real)):
+    if not isinstance(value, (float, int, numbers.Real)):
         raise RenderError(f"`{name}` must be a number, not {reprlib.repr(value)}")
     if not above < cast(float, value) < 1e38:
         wanted = "a finite number" + ("" if above == -math.inf else f" above {above:g}")
@@ -58,7 +58,8 @@ def number(name: str, value: Any, above: float = -math.inf) -> float:
 
 
 def whole_number(name: str, value: Any, least: int) -> int:
-    if not isinstance(value, numbers.Integral) or isinstance(value, bool) or int(value) < least:
+    is_whole = isinstance(value, (int, numbers.Integral)) and not isinstance(value, bool)
+    if not is_whole or int(value) < least:
         shown = reprlib.repr(value)
         raise RenderError(f"`{name}` must be a whole number of at least {least}, not {shown}")
     return int(value)

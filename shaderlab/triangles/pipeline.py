@@ -12,7 +12,7 @@ There are three ways through its second half, and they give the same bits.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,19 +80,36 @@ def draw(
     observer: Callable[[Fragments], None] | None = None,
 ) -> Geometry:
     """With an observer, the draw is done in order, and it is shown every fragment."""
+    geometry = geometry_of(call, engine, timeout)
+    fill(call, geometry, target, engine, timeout, observer)
+    return geometry
+
+
+def geometry_of(call: DrawCall, engine: str | Engine, timeout: float | None) -> Geometry:
+    """The first half of a draw, which needs no framebuffer."""
     vertices = shade_vertices(call.linkage, call.vertices, engine, timeout)
-    geometry = set_up(vertices, call.primitives, call.linkage, call.state, call.viewport, engine)
+    return set_up(vertices, call.primitives, call.linkage, call.state, call.viewport, engine)
+
+
+def fill(
+    call: DrawCall,
+    geometry: Geometry,
+    target: Framebuffer,
+    engine: str | Engine,
+    timeout: float | None,
+    observer: Callable[[Fragments], None] | None = None,
+) -> None:
+    """The second half."""
     if observer or not uses_jit(engine):
         _FragmentStage(call, geometry, target, engine, timeout).in_order(observer)
-        return geometry
+        return
     for bins in binned(geometry.triangles, call.viewport.rows):
-        part = replace(geometry, triangles=bins.triangles)
+        part = Geometry(geometry.vertices, geometry.fates, geometry.clipped, bins.triangles)
         stage = _FragmentStage(call, part, target.seen_from(call.viewport), engine, timeout)
         if call.state.blend is None and call.linkage.is_opaque:
             stage.visible_first(bins)
         else:
             stage.band_by_band(bins)
-    return geometry
 
 
 def in_bytes(colours: NDArray[np.float32], engine: str | Engine) -> NDArray[np.uint8]:

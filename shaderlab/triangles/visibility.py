@@ -5,6 +5,7 @@ be seen, and shading the others is wasted. So the triangles are first drawn with
 in place of colours. Then each pixel is shaded once, however many triangles lie behind it.
 """
 
+import itertools
 import math
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from shaderlab.ops.lanes import Lane, select
 from shaderlab.triangles import bands
-from shaderlab.triangles.binning import Bins
+from shaderlab.triangles.binning import SIDE, Bins
 from shaderlab.triangles.scan import Numbers
 from shaderlab.triangles.state import DepthTest, PipelineState
 from shaderlab.types import INT
@@ -37,10 +38,12 @@ class Visible(NamedTuple):
 def find_visible(bins: Bins, depths: NDArray[np.float32], state: PipelineState) -> Visible:
     """`depths` is indexed in the shader's coordinates, and is brought up to date."""
     left, low, width, height = window = _in_whole_blocks(bins.window, *depths.shape)
-    shown = np.zeros((height, width), np.int32)
+    shown = np.empty((height, width), np.int32)
     arguments = bands.arguments(bins), state.depth, state.writes_depth, depths, shown, left, low
-    while not bins.is_finished:
-        _draw_numbers.run(len(bins.ends), *arguments, cycles=bins.cycles)
+    for turn in itertools.count():
+        _draw_numbers.run(len(bins.ends), *arguments, turn, cycles=bins.cycles + shown.size)
+        if bins.is_finished:
+            break
     return Visible(window, shown)
 
 
@@ -62,7 +65,14 @@ def _draw_numbers(
     shown: Grid,
     left: Lane,
     low: Lane,
+    turn: Lane,
 ) -> None:
+    # Each band empties its own rows, which leaves them in the cache of the core that needs them.
+    with code.when(turn.eq(0)):
+        first = band * SIDE - low
+        for y in code.count(first.max(0), shown.rows.min(first + SIDE), code.height):
+            for x in code.count(0, shown.columns, code.width):
+                shown.write(x, y, [code.integer(0)])
     for triangle, x, y, covered, depth in bands.blocks_of(code, band, bins):
         wins = bands.depth_test(depths, x, y, covered, depth, test, writes_depth)
         (before,) = shown.read(x - left, y - low, INT)

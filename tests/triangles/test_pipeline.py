@@ -252,3 +252,14 @@ def test_an_endless_loop_names_its_pixel_or_its_vertex(engine):
     vertex = shaderlab.compile("void main() { while (gl_VertexID == 2) gl_Position += 1.0; }")
     with pytest.raises(shaderlab.RenderError, match="does not end: vertex 2 of instance 0 is"):
         Draw(vertex, None, mesh, instances=2).render(16, 16, engine=engine, timeout=0.01)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float32"])
+@pytest.mark.parametrize("draws", [0, 2])
+def test_a_large_picture_is_cleared_to_its_edges(dtype, draws):
+    source = "#version 330 core\nout vec4 colour; void main() { colour = gl_FragCoord / 700.0; }"
+    cube = shaderlab.Draw(None, shaderlab.compile(source), "cube")
+    scene = shaderlab.Scene([cube] * draws, clear=(0.1, 0.2, 0.3, 0.4))
+    ours, theirs = (scene.render(603, 451, engine=each, dtype=dtype) for each in ("jit", "numpy"))
+    np.testing.assert_array_equal(ours, theirs)
+    np.testing.assert_array_equal(ours.depth, theirs.depth)

@@ -1,5 +1,5 @@
 import _thread
-import pickle
+import copy
 import subprocess
 import sys
 import threading
@@ -150,6 +150,6 @@ def test_frames_that_share_a_launch_follow_every_change(engine):
             player.set(change)
         for time, option in enumerate(options):
             pairs.append([player.draw(time / 16, **option) for player in (ours, theirs)])
-    pairs.append([pickle.loads(pickle.dumps(ours)).draw(1.0), theirs.draw(1.0)])
+    pairs.append([copy.deepcopy(ours).draw(1.0), theirs.draw(1.0)])
     for pair in pairs:  # No later frame has drawn over an earlier one.
         np.testing.assert_array_equal(*pair)

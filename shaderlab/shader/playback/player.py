@@ -81,7 +81,7 @@ class Player:
         self._buffers: dict[int, Buffer] = {}
         self._guests = Guests(self.engine, self.timeout)
         self.rebind(merged(uniforms, inputs, textures, buffers))
-        self._rewind()
+        self.rewind()
 
     def set(self, values: Values | None = None, /, **more: Any) -> None:
         """Change uniforms, inputs or textures. The buffers keep their pictures."""
@@ -115,7 +115,13 @@ class Player:
         """Go back to before the first frame, with empty buffers."""
         self._buffers, self._guests = {}, Guests(self.engine, self.timeout)
         self.set()
-        self._rewind()
+        self.rewind()
+
+    def rewind(self) -> None:
+        """Go back to before the first frame, but leave the buffers as they are."""
+        self.frame = 0
+        self._moment = Moment(self.width, self.height, self.date)
+        self._keyboard = Keyboard()
 
     def seek(
         self,
@@ -266,11 +272,6 @@ class Player:
                 " arrays, as in `kernel.run(groups, buffers={...})`"
             )
 
-    def _rewind(self) -> None:
-        self.frame = 0
-        self._moment = Moment(self.width, self.height, self.date)
-        self._keyboard = Keyboard()
-
     @arguments.room_for("a buffer")
     def _buffer_for(self, shader: Drawable) -> Buffer:
         """The one that it has drawn into so far, or else an empty one."""
@@ -291,8 +292,9 @@ class Player:
 
     def _reach(self, position: int) -> RenderPass:
         """That pass, once all those before it are drawn."""
-        with closing(ProgressBar(len(self._passes))) as bar:
-            self._draw_buffers(position, self.engine, bar)
+        if position > self._drawn:
+            with closing(ProgressBar(len(self._passes))) as bar:
+                self._draw_buffers(position, self.engine, bar)
         return self._passes[position]
 
     def _draw_buffers(self, end: int, engine: str | Engine, bar: ProgressBar) -> None:

@@ -71,7 +71,7 @@ class Grid:
     def __init__(
         self, code: Code, address: str, stride: str, columns: Lane, rows: Lane, words: int
     ) -> None:
-        self._code, self._address, self._stride, self._words = code, address, stride, words
+        self._code, self._address, self._stride, self.words = code, address, stride, words
         self.columns, self.rows = columns, rows
         self._row_length = code.width * words
         self._row_type = vector("i32", self._row_length)
@@ -93,7 +93,7 @@ class Grid:
         code.add(f"br label %{at}.end\n{at}.end:")
         for row in rows:
             code.add(f"{row} = phi {type} [{row}.whole, %{at}.whole], [{row}.part, %{at}.part]")
-        return [word.bitcast(scalar) for word in shuffles.by_word(code, rows, self._words)]
+        return [word.bitcast(scalar) for word in shuffles.by_word(code, rows, self.words)]
 
     def write(self, x: Lane, y: Lane, words: Sequence[Lane]) -> None:
         code, type = self._code, self._row_type
@@ -120,7 +120,7 @@ class Grid:
             f"%{at}.y = sext i32 {y.data} to i64",
             f"%{at}.down = mul i64 %{at}.y, {self._stride}",
             f"%{at}.row = getelementptr i8, ptr {self._address}, i64 %{at}.down",
-            f"%{at}.0.at = getelementptr [{self._words} x i32], ptr %{at}.row, i64 %{at}.x",
+            f"%{at}.0.at = getelementptr [{self.words} x i32], ptr %{at}.row, i64 %{at}.x",
         )
         rows = [f"%{at}.{n}" for n in range(code.height)]
         for above, row in itertools.pairwise(rows):
@@ -135,7 +135,7 @@ class Grid:
         with code.aside():
             inside = self.contains(x + code.column, y + code.row)
             for n, row in enumerate(rows):
-                picks = [lane for lane in self._lanes(n) for _ in range(self._words)]
+                picks = [lane for lane in self._lanes(n) for _ in range(self.words)]
                 own = shuffles.pick(code, [inside.data], code.lanes, picks)
                 code.add(f"{row}.mask = icmp slt {self._row_type} {own}, zeroinitializer")
 

@@ -12,8 +12,9 @@ The routine's Python is given a stand-in for each argument:
 from __future__ import annotations
 
 import itertools
+import sys
 from array import array
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING, Any
@@ -21,7 +22,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shaderlab.ops.lanes import Lane, to_bits
+from shaderlab.ops.lanes import Lane
 from shaderlab.types import FLOAT, INT
 from shaderlab.vm import threads
 from shaderlab.vm.jit.llvm.addresses import address
@@ -44,6 +45,25 @@ _FRAME = Template(Path(__file__).with_name("routine.ll").read_text("utf-8"))
 _FIRST_FIELD = 3
 
 
+class Tasks:
+    """One run of a routine. It keeps the arguments alive for as long as any thread is at work."""
+
+    def __init__(self, code: MachineCode, record: array[int], arguments: object, helpers: int):
+        def work(patience: int = 0, _kept_alive: object = arguments) -> bool:
+            return bool(code.call(record.buffer_info()[0], None, None, patience))
+
+        self._work, self._are_done = work, False
+        self._helpers = [threads.Errand(work) for _ in range(helpers)] if helpers else []
+
+    def finish(self) -> None:
+        """Do those that no other thread has claimed, and wait for the rest."""
+        if not (self._are_done or self._work(_PATIENCE)):
+            for helper in self._helpers:
+                helper.call_off()
+                helper.wait()
+        self._are_done = True
+
+
 class Routine:
     def __init__(self, function: Callable[..., None], width: int, height: int) -> None:
         self._function, self._block = function, (width, height)
@@ -51,23 +71,16 @@ class Routine:
 
     def run(self, tasks: int, *arguments: Any, cycles: int = 0) -> None:
         """Do tasks 0 to `tasks - 1`, in any order. `cycles` is a guess at the work of them all."""
+        self.begin(tasks, arguments, cycles).finish()
+
+    def begin(self, tasks: int, arguments: Sequence[Any], cycles: int) -> Tasks:
+        """Set the other cores to work, if there is enough of it, and leave this one free."""
         record = array("q", (tasks, 0, 0))
         kinds = _describe(arguments, record)
         if (code := self._compiled.get(kinds)) is None:
             code = self._compiled[kinds] = _compile(self._assembly(kinds))
-
-        def work(patience: int = 0, _kept_alive: object = arguments) -> bool:
-            return bool(code.call(record.buffer_info()[0], None, None, patience))
-
-        wanted = min(tasks, 1 + cycles // _WORTH_A_THREAD)
-        if wanted <= 1:
-            work()
-            return
-        helpers = [threads.Errand(work) for _ in range(min(wanted, threads.cores()) - 1)]
-        if not work(_PATIENCE):
-            for helper in helpers:
-                helper.call_off()
-                helper.wait()
+        helpers = min(tasks - 1, cycles // _WORTH_A_THREAD)
+        return Tasks(code, record, arguments, helpers and min(helpers, threads.cores() - 1))
 
     def _assembly(self, kinds: Any) -> str:
         code = Code(*self._block)
@@ -89,18 +102,18 @@ def _describe(arguments: Iterable[Any], record: array[int]) -> tuple[Hashable, .
     """Gives what the code depends on, and adds the rest to the record."""
     kinds: list[Hashable] = []
     for argument in arguments:
-        if isinstance(argument, np.ndarray):
-            kinds.append(_describe_array(argument, record))
-        elif isinstance(argument, list):
-            kinds.append(_describe(argument, record))
-        elif type(argument) is int:
+        kind = argument
+        if type(argument) is int:
             record.append(argument)
-            kinds.append(INT)
+            kind = INT
         elif type(argument) is np.float32:
-            record.append(to_bits(FLOAT, float(argument)))
-            kinds.append(FLOAT)
-        else:
-            kinds.append(argument)
+            record.append(int.from_bytes(argument.data, sys.byteorder))
+            kind = FLOAT
+        elif isinstance(argument, list):
+            kind = _describe(argument, record)
+        elif isinstance(argument, np.ndarray):
+            kind = _describe_array(argument, record)
+        kinds.append(kind)
     return tuple(kinds)
 
 
