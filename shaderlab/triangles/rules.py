@@ -154,7 +154,11 @@ class Triangle(NamedTuple):
 
     @staticmethod
     def read(records: Memory, number: Lane) -> "Triangle":
-        words = [word for part in range(4) for word in records.gather(4 * number + part, 4)]
+        parts = (records.gather(4 * number + part, 4) for part in range(4))
+        return Triangle.of([word for part in parts for word in part])
+
+    @staticmethod
+    def of(words: Sequence[Lane]) -> "Triangle":
         ints = [word.bitcast(INT) for word in words]
         floats = [word.bitcast(FLOAT) for word in words]
         return Triangle(

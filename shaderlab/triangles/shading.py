@@ -6,21 +6,24 @@ interpolation is put at the start of the program, as a fixed-function op, and th
 results in registers.
 
 Fetching a triangle's words for each lane is the costly part. But inside a large triangle, all the
-lanes of a group have the same one. So the program looks first, and then fetches it only once.
+lanes of a group have the same one, and along an edge they have one of two. So the program looks
+first, and in those cases fetches each triangle only once.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import itertools
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from shaderlab.ir.layout import Interpolation
 from shaderlab.ir.nodes import Builtin
-from shaderlab.ops.lanes import TRUE, Lane, Memory
+from shaderlab.ops.lanes import TRUE, Lane, Memory, select
 from shaderlab.raster.program import DEVICE, SRC, Branch, Copy, Label, Program, Slots, When
 from shaderlab.triangles import rules
 from shaderlab.triangles.geometry import Geometry
@@ -34,8 +37,10 @@ from shaderlab.vm.batch import Batch
 from shaderlab.vm.fixed_function import Argument, Kinds, Table
 from shaderlab.vm.machine import FixedFunction, Machine
 
-_DIFFERS = SRC.part(0)
+_IS_OTHER = SRC.part(0)
 """It is free until the shader begins."""
+
+_Fetching = Callable[[Lane, Sequence[Memory]], list[Lane]]
 
 
 @dataclass(frozen=True)
@@ -71,20 +76,25 @@ class Interpolator:
         records: Memory,
         *planes: Memory,
     ) -> list[list[Lane]]:
-        triangle, pixel = Triangle.read(records, number), rules.centre(x, y)
+        return self.at_pixel(_fetch(number, primitives, ids, records, *planes), x, y, scale)
+
+    def at_pixel(self, fetched: Sequence[Lane], x: Lane, y: Lane, scale: Lane) -> list[list[Lane]]:
+        """From what `_fetch` gives."""
+        primitive_id, *words = fetched
+        triangle, pixel = Triangle.of(words[:16]), rules.centre(x, y)
         on_screen = triangle.weights(pixel)
         in_space, inverse_w = triangle.perspective(on_screen)
         found = [(place.convert(FLOAT) + 0.5) * scale for place in (x, y)]
         found += [triangle.depth_at(pixel), 1.0 / inverse_w if self.api.gives_w else inverse_w]
-        vertices = [rules.read_words(planes, each) for each in triangle.vertices]
-        for varying, *words in zip(self.varyings[POSITION_WORDS:], *vertices, strict=False):
+        vertices = [words[16 + corner :: 3] for corner in range(3)]
+        for varying, *values in zip(self.varyings[POSITION_WORDS:], *vertices, strict=False):
             if varying.target is None:
                 continue
             if varying.interpolation is Interpolation.FLAT:
-                found.append(words[0])
+                found.append(values[0])
             else:
                 weights = in_space if varying.interpolation is Interpolation.SMOOTH else on_screen
-                found.append(rules.interpolate([word.bitcast(FLOAT) for word in words], weights))
+                found.append(rules.interpolate([word.bitcast(FLOAT) for word in values], weights))
         for builtin, _ in self.builtins:
             match builtin:
                 case Builtin.FRONT_FACING:
@@ -92,8 +102,18 @@ class Interpolator:
                 case Builtin.HELPER_INVOCATION:
                     found.append(~rules.covers(triangle.corners, x, y))
                 case Builtin.PRIMITIVE_ID:
-                    found += ids.gather(primitives.gather(number)[0])
+                    found.append(primitive_id)
         return [[lane] for lane in found]
+
+
+def _fetch(
+    number: Lane, primitives: Memory, ids: Memory, records: Memory, *planes: Memory
+) -> list[Lane]:
+    """A triangle's primitive ID, its record, and then each word of its three vertices in turn."""
+    triangle = Triangle.read(records, number)
+    vertices = [rules.read_words(planes, each) for each in triangle.vertices]
+    varyings = itertools.chain.from_iterable(zip(*vertices, strict=True))
+    return [*ids.gather(primitives.gather(number)[0]), *triangle.words(), *varyings]
 
 
 def interpolator_arguments(
@@ -162,14 +182,23 @@ def interpolating_program(linkage: Linkage, api: Api) -> Program:
 def _with_interpolation(linkage: Linkage, interpolator: Interpolator) -> Program:
     program = linkage.fragment
     kinds: Kinds = (INT, INT, INT, FLOAT, *[None] * (2 + linkage.planes))
-    alike, done = (max(program.labels, default=0) + n for n in (1, 2))
+    one, two, done = (max(program.labels, default=0) + n for n in (1, 2, 3))
+
+    def fill_inputs(how: _Fetching) -> FixedFunction:
+        return FixedFunction(partial(_fill_inputs, interpolator, kinds, how))
+
     before = (
-        FixedFunction(partial(_compare_triangles, kinds)),
-        Branch(When.NO_ACTIVE_EQUAL, alike, _DIFFERS, TRUE),
-        FixedFunction(partial(_fill_inputs, interpolator, kinds, are_alike=False)),
+        FixedFunction(partial(_find_others, kinds, [Lane.greatest])),
+        Branch(When.NO_ACTIVE_EQUAL, one, _IS_OTHER, TRUE),
+        FixedFunction(partial(_find_others, kinds, [Lane.greatest, _least])),
+        Branch(When.NO_ACTIVE_EQUAL, two, _IS_OTHER, TRUE),
+        fill_inputs(_fetch_each),
         Branch(When.ALWAYS, done),
-        Label(alike),
-        FixedFunction(partial(_fill_inputs, interpolator, kinds, are_alike=True)),
+        Label(two),
+        fill_inputs(_fetch_two),
+        Branch(When.ALWAYS, done),
+        Label(one),
+        fill_inputs(_fetch_one),
         Label(done),
         Copy(SRC, DEVICE),
     )
@@ -178,15 +207,36 @@ def _with_interpolation(linkage: Linkage, interpolator: Interpolator) -> Program
     )
 
 
-def _compare_triangles(kinds: Kinds, machine: Machine) -> None:
+def _least(triangle: Lane) -> Lane:
+    """In a group, not counting the 0 of an idle lane."""
+    return -(-select(triangle.eq(0), triangle.greatest(), triangle)).greatest()
+
+
+def _find_others(kinds: Kinds, picks: Sequence[Callable[[Lane], Lane]], machine: Machine) -> None:
+    """Marks the lanes whose triangle is none of those that are picked from the group's."""
     triangle = fixed_function.received(machine, kinds)[0]
-    machine.write(_DIFFERS, [triangle.ne(triangle.greatest())])
+    differences = [triangle.ne(pick(triangle)) for pick in picks]
+    machine.write(_IS_OTHER, [reduce(operator.and_, differences)])
+
+
+def _fetch_each(triangle: Lane, tables: Sequence[Memory]) -> list[Lane]:
+    """Here, triangles are counted from 1."""
+    return _fetch(triangle - 1, *tables)
+
+
+def _fetch_one(triangle: Lane, tables: Sequence[Memory]) -> list[Lane]:
+    return _fetch_each(triangle.greatest(), tables)
+
+
+def _fetch_two(triangle: Lane, tables: Sequence[Memory]) -> list[Lane]:
+    pairs = zip(_fetch_one(triangle, tables), _fetch_each(_least(triangle), tables), strict=True)
+    return [select(triangle.eq(triangle.greatest()), *pair) for pair in pairs]
 
 
 def _fill_inputs(
-    interpolator: Interpolator, kinds: Kinds, machine: Machine, are_alike: bool
+    interpolator: Interpolator, kinds: Kinds, how: _Fetching, machine: Machine
 ) -> None:
-    counted_from_one, *others = fixed_function.received(machine, kinds)
-    triangle = (counted_from_one.greatest() if are_alike else counted_from_one) - 1
-    for slots, lanes in zip(interpolator.targets, interpolator(triangle, *others), strict=True):
+    triangle, x, y, scale, *tables = fixed_function.received(machine, kinds)
+    found = interpolator.at_pixel(how(triangle, tables), x, y, scale)
+    for slots, lanes in zip(interpolator.targets, found, strict=True):
         machine.write(slots, lanes)
