@@ -131,7 +131,7 @@ def run(
 
     The planes cover whole quads, as the interpreter's lanes do.
     """
-    given = {field.name: getattr(batch, field.name) for field in fields(Batch)}
+    given = {field.name: getattr(batch, field.name) for field in fields(Batch) if field.init}
     given |= {"width": batch.whole.width, "height": batch.whole.height}
     given["memories"] += tuple(Allocation(words, (len(words),)) for words in tables)
     given["inputs"] = tuple(crop(plane, batch.whole) for plane in (*batch.inputs, *inputs))
