@@ -238,7 +238,7 @@ class BatchTrace(RecordedRun):
         """The modelled time of groups of this width and height, by op, by line and by pixel."""
         key = self._group(self.layout.warp if lanes is None else lanes), checked_table(table)
         if key not in self._timings:
-            self._timings[key] = time_run(self.history, self.replay, *key)
+            self._timings[key] = time_run(self.recording, *key)
         return self._timings[key]
 
     def cycles(

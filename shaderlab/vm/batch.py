@@ -77,6 +77,8 @@ class Batch:
     memories: tuple[Allocation | None, ...] = field(default=(), kw_only=True)
     """One for each of `Program.memories`. A shared variable has None, as the engine makes those."""
     workgroups: Workgroups | None = field(default=None, kw_only=True)
+    group: tuple[int, int] | None = field(default=None, kw_only=True)
+    """The columns and rows that the JIT has to run at once, for a probe that counts by group."""
     notes: dict[object, Any] = field(default_factory=dict, init=False)
     """For an engine to keep what it has worked out from all the rest, except the uniforms."""
 

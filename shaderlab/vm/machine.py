@@ -47,6 +47,8 @@ class FixedFunction(raster.Instruction):
     step: Callable[[Machine], None]
     to: Slots | None = None
     """In a loop, this has to hold all the slots that it writes."""
+    changes_memory: int | None = None
+    """One that it writes and that is read too, so that the JIT must not move those reads."""
 
 
 @dataclass(frozen=True, slots=True)

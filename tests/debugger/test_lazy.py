@@ -175,3 +175,15 @@ def test_a_recording_that_is_interrupted_can_be_asked_again(monkeypatch):
         patch.setattr(recorder.TracedMachine, "takes", interrupt)
         trace.record()
     same(trace.flow.path, traced(body).flow.path)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("lanes", [(8, 4), (2, 2), (4, 8)])
+def test_compiled_code_counts_the_same_cycles(seed, lanes):
+    recorded = trace_of(seed).record().timing(lanes)
+    with always_compiling():
+        trace = trace_of(seed)
+        compiled = trace.timing(lanes)
+    assert not trace.recording.has_history
+    same(compiled.by_op, recorded.by_op)
+    same(compiled.cycles_map, recorded.cycles_map)

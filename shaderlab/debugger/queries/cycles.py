@@ -3,7 +3,7 @@
 It is a throughput model. A GPU hides the wait for one group's result by running other groups, so
 what counts is how long each op holds the unit that issues it. A group pays for every op that it
 issues, however few of its lanes are active. `follower` says which those are, and `cycle_table`
-what each costs.
+what each costs. For a heavy picture that reads no memory, compiled code counts the ops instead.
 
 Memory comes in *sectors* of 32 bytes, and a group pays for each sector that its active lanes touch.
 So lanes that read side by side share the cost, which is called coalescing. Shared memory is in
@@ -36,7 +36,8 @@ from shaderlab.debugger.queries.lines import SourceLine, source_line
 from shaderlab.debugger.queries.requests import NOTHING, busiest_bank, count, distinct
 from shaderlab.debugger.recording.bitmaps import Mask
 from shaderlab.debugger.recording.history import History, Indices
-from shaderlab.debugger.recording.replay import Replay
+from shaderlab.debugger.recording.layout import LaneLayout
+from shaderlab.debugger.recording.recording import Recording
 from shaderlab.ir.memory import WORD_BYTES
 from shaderlab.ops.lanes import Lane
 from shaderlab.ops.numpy_backend import NUMPY
@@ -44,6 +45,7 @@ from shaderlab.ops.sampling import sample
 from shaderlab.ops.texels import HEADER_WORDS, Format, Texels
 from shaderlab.raster import program as raster
 from shaderlab.types import UINT
+from shaderlab.vm.batch import Batch
 from shaderlab.vm.interpreter import Interpreter
 
 _ON_MEMORY = (raster.ReadMemory, raster.WriteMemory, raster.Atomic)
@@ -54,7 +56,8 @@ class Timing:
     """The cycles of a picture, summed over its groups."""
 
     lanes: GroupShape
-    history: History
+    program: raster.Program
+    layout: LaneLayout
     by_op: Indices
     """For each position in the program."""
     memory_by_op: Indices
@@ -78,13 +81,11 @@ class Timing:
     def cycles_map(self) -> Indices:
         """For each pixel, the cycles of its group."""
         width, height = self.lanes
-        return self.history.layout.arrange(
-            self._by_group.repeat(height, axis=0).repeat(width, axis=1)
-        )
+        return self.layout.arrange(self._by_group.repeat(height, axis=0).repeat(width, axis=1))
 
     def _by_line(self, by_op: Indices) -> dict[SourceLine, int]:
         totals: Counter[SourceLine] = Counter()
-        for op, cycles in zip(self.history.program.instructions, by_op.tolist(), strict=True):
+        for op, cycles in zip(self.program.instructions, by_op.tolist(), strict=True):
             if cycles and (place := source_line(op.origin)):
                 totals[place] += cycles
         return {
@@ -95,12 +96,31 @@ class Timing:
         return "<Timing in groups of {}x{}: {:,} cycles>".format(*self.lanes, self.cycles)
 
 
-def time_run(history: History, replay: Replay, lanes: GroupShape, table: CycleTable) -> Timing:
-    grouping = _Grouping(history, lanes)
-    ops = history.program.instructions
+def time_run(recording: Recording, lanes: GroupShape, table: CycleTable) -> Timing:
+    program, layout, ops = recording.program, recording.layout, recording.program.instructions
     prices = np.array([table.of_instruction(op) for op in ops], np.int64)
-    by_group = np.zeros(grouping.count, np.int64)
-    issued = np.zeros(len(ops), np.int64)
+    on_memory = [at for at, op in enumerate(ops) if isinstance(op, (raster.Sample, *_ON_MEMORY))]
+    memory = np.zeros(len(ops), np.int64)
+    if not on_memory and (counted := recording.count_by_group(lanes)):
+        counts, blocks = counted
+        issued = counts.sum(axis=(0, 1), dtype=np.int64)[blocks]
+        by_group: Indices = np.matmul(counts, np.bincount(blocks, prices).astype(np.int64))
+        return Timing(lanes, program, layout, issued * prices, memory, by_group)
+    history, grouping = recording.history, _Grouping(layout.batch, lanes)
+    issued, by_group = _follow(history, grouping, prices)
+    steps = np.flatnonzero(np.isin(history.path, on_memory)).tolist()
+    with np.errstate(all="ignore"):
+        for step, machine in zip(steps, recording.replay.visit(steps), strict=True):
+            cycles = _memory_cycles(history.op(step), machine, grouping, table)
+            by_group += cycles
+            memory[history.path[step]] += cycles.sum()
+    by_op = issued * prices + memory
+    return Timing(lanes, program, layout, by_op, memory, by_group.reshape(grouping.shape))
+
+
+def _follow(history: History, grouping: _Grouping, prices: Indices) -> tuple[Indices, Indices]:
+    """How often each op is issued, and what each group pays for its ops."""
+    issued, by_group = np.zeros(len(prices), np.int64), np.zeros(grouping.count, np.int64)
 
     @lru_cache(16)
     def any_lane(number: int) -> NDArray[Any]:
@@ -110,28 +130,15 @@ def time_run(history: History, replay: Replay, lanes: GroupShape, table: CycleTa
     for stretch in GroupFollower(history, begin, any_lane).stretches():
         by_group += stretch.issuing * prices[stretch.positions].sum()
         issued[stretch.positions] += np.count_nonzero(stretch.issuing)
-    memory = np.zeros(len(ops), np.int64)
-    on_memory = [at for at, op in enumerate(ops) if isinstance(op, (raster.Sample, *_ON_MEMORY))]
-    steps = np.flatnonzero(np.isin(history.path, on_memory)).tolist()
-    with np.errstate(all="ignore"):
-        for step, machine in zip(steps, replay.visit(steps), strict=True):
-            cycles = _memory_cycles(history.op(step), machine, grouping, table)
-            by_group += cycles
-            memory[history.path[step]] += cycles.sum()
-    return Timing(
-        lanes, history, issued * prices + memory, memory, by_group.reshape(grouping.shape)
-    )
+    return issued, by_group
 
 
 class _Grouping:
     """Cuts the lanes into groups, from the shader's (0, 0) on."""
 
-    def __init__(self, history: History, lanes: GroupShape) -> None:
+    def __init__(self, batch: Batch, lanes: GroupShape) -> None:
         self._width, self._height = lanes
-        self.shape = (
-            -(-history.layout.batch.height // self._height),
-            -(-history.layout.batch.width // self._width),
-        )
+        self.shape = -(-batch.height // self._height), -(-batch.width // self._width)
         self.count = self.shape[0] * self.shape[1]
 
     def cut(self, grid: NDArray[Any], beyond_the_edge: int) -> NDArray[Any]:

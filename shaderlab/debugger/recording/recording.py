@@ -18,7 +18,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from shaderlab.debugger.recording.bitmaps import Mask
-from shaderlab.debugger.recording.compiled import tallies
+from shaderlab.debugger.recording.compiled import tallies, warps
 from shaderlab.debugger.recording.compiled.leap import Leap
 from shaderlab.debugger.recording.compiled.survey import Survey
 from shaderlab.debugger.recording.flow import Flow, Indices
@@ -32,7 +32,7 @@ from shaderlab.ops.lanes import Lane
 from shaderlab.raster.program import Program, Slots
 from shaderlab.source import RenderError
 from shaderlab.vm import jit
-from shaderlab.vm.batch import Batch, Tile
+from shaderlab.vm.batch import Batch, Tile, Words
 from shaderlab.vm.budget import OutOfWorkError
 from shaderlab.vm.loops import loops
 from shaderlab.vm.prices import prices
@@ -222,6 +222,13 @@ class Recording:
         with self._compiled() as timeout:
             counts = tallies.count(self.program, self.layout.batch, tallied, timeout)
         yield from counts
+
+    def count_by_group(self, lanes: tuple[int, int]) -> tuple[Words, Indices] | None:
+        """See `warps.count`. None, if the `history` has to say, or is as quick."""
+        if not warps.can_count(self.program, self.layout.batch, lanes) or not self.is_heavy():
+            return None
+        with self._compiled() as timeout:
+            return warps.count(self.program, self.layout.batch, lanes, timeout)
 
     def last_values(
         self, places: Mapping[int, Sequence[Slots]], is_after: bool

@@ -8,4 +8,5 @@ the answer on the way. That is called instrumentation, and profilers work the sa
     survey.py    the flow: which op each step of the whole batch is
     leap.py      the whole machine at some step, and so its masks and values
     tallies.py   how often each lane ran some ops, and what it held when it last did
+    warps.py     how often each small group of lanes issues each op
 """

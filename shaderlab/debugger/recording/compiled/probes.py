@@ -126,13 +126,14 @@ def run(
     timeout: float | None,
     tables: Sequence[Words] = (),
     inputs: Sequence[Words] = (),
+    group: tuple[int, int] | None = None,
 ) -> list[Words]:
     """Run a program with probes. For each of `outputs`, it gives a plane for each slot.
 
     The planes cover whole quads, as the interpreter's lanes do.
     """
     given = {field.name: getattr(batch, field.name) for field in fields(Batch) if field.init}
-    given |= {"width": batch.whole.width, "height": batch.whole.height}
+    given |= {"width": batch.whole.width, "height": batch.whole.height, "group": group}
     given["memories"] += tuple(Allocation(words, (len(words),)) for words in tables)
     given["inputs"] = tuple(crop(plane, batch.whole) for plane in (*batch.inputs, *inputs))
     if batch.starting is not None:

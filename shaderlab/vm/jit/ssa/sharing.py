@@ -12,6 +12,7 @@ from shaderlab.raster import program as raster
 from shaderlab.raster.program import Program
 from shaderlab.types import UINT
 from shaderlab.vm.jit.ssa.graph import Graph, Kind, MemoryAccess, Node
+from shaderlab.vm.machine import FixedFunction
 
 
 class GraphMemories:
@@ -26,7 +27,8 @@ class GraphMemories:
         self._places: list[MemoryAccess] = []
         ops = program.instructions
         writes = (op for op in ops if isinstance(op, raster.WriteMemory | raster.Atomic))
-        self._written = {op.address.memory for op in writes}
+        self._written: set[int | None] = {op.address.memory for op in writes}
+        self._written |= {op.changes_memory for op in ops if isinstance(op, FixedFunction)}
         known = 0
         for memory in program.memories:
             numbers = range(known, known + memory.extent_count)

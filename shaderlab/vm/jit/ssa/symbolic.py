@@ -49,7 +49,7 @@ class Variant(NamedTuple):
     """For each of the batch's `planes`: whether it changes by row, and whether by column."""
     has_starting_mask: bool
     group: tuple[int, int] | None
-    """The width and height of a group of lanes, where workgroups dictate them."""
+    """The width and height of a group of lanes, where the batch dictates them."""
     subgroup_size: int | None
 
     @staticmethod
@@ -58,7 +58,7 @@ class Variant(NamedTuple):
         shapes = tuple([(plane.shape[0] > 1, plane.shape[1] > 1) for plane in planes(batch)])
         has_mask, workgroups = batch.starting is not None, batch.workgroups
         if not workgroups:
-            return Variant(packing, layouts, shapes, has_mask, None, None)
+            return Variant(packing, layouts, shapes, has_mask, batch.group, None)
         group = workgroups.group(batch.width)
         return Variant(packing, layouts, shapes, has_mask, group, workgroups.subgroup_size)
 
