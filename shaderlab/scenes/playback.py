@@ -192,6 +192,9 @@ class ScenePlayer:
     def is_compiled(self) -> bool:
         return all(draw.is_compiled() for draw in self.draws)
 
+    def repeat(self) -> None:
+        """A scene has no short way to its next frame: its triangles may move."""
+
     def compile_ahead(self) -> None:
         """Nothing to do: what the JIT will be asked for is known only once there are triangles."""
 

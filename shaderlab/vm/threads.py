@@ -62,7 +62,7 @@ class Errand:
         self._error: BaseException | None = None
         self._unbegun, self._unfinished = threading.Lock(), threading.Lock()
         self._unfinished.acquire()
-        _errands().put(self)
+        _queue().put(self.run)
 
     def call_off(self) -> None:
         """Drop the work, unless it has begun."""
@@ -105,19 +105,28 @@ def side_by_side(works: Iterable[Callable[[], object]]) -> Iterator[Errand]:
     return (Errand(partial(on_own_core, work)) for work in works)
 
 
+def lend_a_hand(work: Callable[[], object]) -> None:
+    """Have another thread join in on work that the caller will finish anyway.
+
+    Nobody waits for that thread to begin, so the work must do no harm if it comes too late.
+    """
+    _queue().put(work)
+
+
 @cache
-def _errands() -> SimpleQueue[Errand]:
-    """The queue of a thread for each core, which this starts."""
-    errands: SimpleQueue[Errand] = SimpleQueue()
+def _queue() -> SimpleQueue[Callable[[], object]]:
+    """That of a thread for each core, which this starts."""
+    works: SimpleQueue[Callable[[], object]] = SimpleQueue()
 
     def serve() -> None:
         while True:
-            errands.get().run()
+            with suppress(MemoryError):  # The caller is left with the work, or the error.
+                works.get()()
 
     for number in range(_allowed()):
         threading.Thread(target=serve, name=f"{THREAD_PREFIX}draw_{number}", daemon=True).start()
-    return errands
+    return works
 
 
 if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's threads.
-    os.register_at_fork(after_in_child=_errands.cache_clear)
+    os.register_at_fork(after_in_child=_queue.cache_clear)

@@ -75,8 +75,7 @@ class Framer:
     def frame(self, moment: Moment, textures: Mapping[str, Texels], scale: float = 1.0) -> Frame:
         has_same_grid = (moment.width, moment.height, scale) == self._grid
         if has_same_grid and textures == self._textures:
-            uniforms = _filled_in(self._first.uniforms, self._changing, moment, textures)
-            return self._first.with_uniforms(uniforms)
+            return self._first.with_uniforms(self.uniforms_at(moment))
         grid = Grid(moment.width, moment.height, scale)
         inputs = self._first.inputs if has_same_grid else self._planes(grid)
         uniforms = _filled_in(self._uniforms, self._automatic, moment, textures)
@@ -85,6 +84,10 @@ class Framer:
         self._first = Frame(width, height, uniforms, inputs, bound, scale, memories=self._memories)
         self._grid, self._textures = grid, textures
         return self._first
+
+    def uniforms_at(self, moment: Moment) -> Words:
+        """With the size and the textures of the last frame."""
+        return _filled_in(self._first.uniforms, self._changing, moment, self._textures)
 
     def _planes(self, grid: Grid) -> tuple[Words, ...]:
         given = self.setup.inputs

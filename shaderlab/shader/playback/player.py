@@ -30,6 +30,7 @@ from shaderlab.shader.playback.guests import Guests
 from shaderlab.shader.playback.plan import Plan
 from shaderlab.shader.playback.progress import ProgressBar
 from shaderlab.shader.playback.render_pass import Feed, RenderPass
+from shaderlab.shader.playback.repeat import Repeat
 from shaderlab.source import RenderError
 from shaderlab.vm import jit, pictures
 from shaderlab.vm.budget import DEFAULT_TIMEOUT
@@ -184,6 +185,17 @@ class Player:
             return Image(pixels, alpha, y_down)
         finally:
             bar.close()
+
+    def repeat(self) -> Repeat | None:
+        """A quicker way to draw the last frame at other times, if it was a light one."""
+        last = self._passes[-1]
+        if not last.is_still or self.engine not in ("auto", "jit"):
+            return None
+        frame, packing = last.frame(self._moment, self._keyboard), pictures.packing_for(self.dtype)
+        plan = jit.plan_for(last.program, frame, packing, self.timeout)
+        if plan is None or not plan.is_brief:
+            return None
+        return Repeat(plan, last.framer, self._moment, self.dtype, self._conventions)
 
     def is_compiled(self) -> bool:
         """Whether the JIT is ready for every pass."""

@@ -58,6 +58,11 @@ class RenderPass:
     def program(self) -> Program:
         return self.framer.program
 
+    @property
+    def is_still(self) -> bool:
+        """Whether its textures, which it has read by now, are the same in every frame."""
+        return self._stills.keys() == self.setup.textures.keys()
+
     def frame(self, moment: Moment, keyboard: Keyboard, scale: float = 1.0) -> Frame:
         return self.framer.frame(self.seen(moment), self.textures(moment, keyboard), scale)
 

@@ -11,6 +11,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from shaderlab.shader import arguments
 from shaderlab.shader.bindings.setup import Values, merged
 from shaderlab.shader.images.image import Image
+from shaderlab.shader.playback.repeat import Repeat
 
 
 class Playing(Protocol):
@@ -22,6 +23,8 @@ class Playing(Protocol):
     def has_feedback(self) -> bool: ...
 
     def draw(self, time: float = ..., **moment: Any) -> Image: ...
+
+    def repeat(self) -> Repeat | None: ...
 
 
 AnyPlayer = TypeVar("AnyPlayer", bound=Playing)
@@ -56,6 +59,7 @@ class Timeline(Generic[AnyPlayer]):
         self.first = arguments.whole_number("frame", frame, 0)
         self.controls = {"mouse": mouse, "keys": arguments.key_codes(keys), "delta": 1 / self.fps}
         self.player = make_player(width, height, uniforms=merged(values, buffers), **options)
+        self._repeat: Repeat | None = None
 
     def reach_frame(self) -> dict[str, Any]:
         """Draw those frames before the first that it depends on, and give the first's moment."""
@@ -67,8 +71,14 @@ class Timeline(Generic[AnyPlayer]):
 
     def images(self) -> Iterator[Image]:
         self.reach_frame()
-        for frame in itertools.count(self.first):
-            yield self.player.draw(**self._moment(frame))
+        yield from map(self._draw, itertools.count(self.first))
+
+    def _draw(self, frame: int) -> Image:
+        image = self._repeat.draw(self.time + frame / self.fps, frame) if self._repeat else None
+        if image is None:
+            self.player.frame = frame
+            image, self._repeat = self.player.draw(**self._moment(frame)), self.player.repeat()
+        return image
 
     def _moment(self, frame: int) -> dict[str, Any]:
         return {"time": self.time + frame / self.fps, **self.controls}

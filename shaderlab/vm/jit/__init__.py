@@ -18,9 +18,11 @@ from shaderlab.vm.jit.llvm.kernels import (
     is_requested,
     request,
 )
-from shaderlab.vm.jit.llvm.launch import launch, launch_again
+from shaderlab.vm.jit.llvm.launch import launch, launch_again, plan_for
+from shaderlab.vm.jit.llvm.plans import Plan
 
 __all__ = [
+    "Plan",
     "Request",
     "is_available",
     "is_compiling",
@@ -29,5 +31,6 @@ __all__ = [
     "is_requested",
     "launch",
     "launch_again",
+    "plan_for",
     "request",
 ]

@@ -159,7 +159,7 @@ def _cut(out: Writer, label: str) -> None:
     """Begin a new block. LLVM would mend a plain jump, so this tests what is always true."""
     out.add(
         f"%{label}.never = icmp eq i32 %width, 0",
-        f"br i1 %{label}.never, label %done, label %{label}, !prof !0",
+        f"br i1 %{label}.never, label %stopped, label %{label}, !prof !0",
         f"{label}:",
     )
 

@@ -1,5 +1,5 @@
 ; The frame around every compiled shader. Each thread runs it once for a batch, and claims a few
-; strips, each one group high, from a shared counter until there are none left. `launch.py` lays out
+; strips, each one group high, from a shared counter until there are none left. `plans.py` lays out
 ; the records. The stack is aligned so that no spilled register lies across two cache lines.
 
 define i32 @kernel(ptr %job, ptr %worker, ptr noalias %scratch, i32 %patience) nounwind alignstack(64) "min-legal-vector-width"="512" {
@@ -128,8 +128,10 @@ linger:
 gone:
   ret i32 %busy
 
-done:
-  ret i32 1
+stopped:
+  %has.stopped.at = getelementptr i64, ptr %job, i32 8
+  store i32 1, ptr %has.stopped.at
+  br label %leave
 }
 
 declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)

@@ -7,7 +7,7 @@ from shaderlab.types import BOOL, INT
 from shaderlab.vm.jit.llvm.writer import Writer, indices, literal, vector
 from shaderlab.vm.jit.ssa.graph import Node
 
-FIRST_MEMORY = 8  # in the job record, which then has an address and a length for each
+FIRST_MEMORY = 9  # in the job record, which then has an address and a length for each
 
 
 def open_memories(out: Writer, numbers: Iterable[int]) -> None:
@@ -33,7 +33,7 @@ def _read(out: Writer, name: str, element: str, memory: str, index: str, scatter
 
 
 def plane(out: Writer, node: Node) -> None:
-    """The words under the group. `launch` has padded the plane out to whole groups."""
+    """The words under the group. `plans` has padded the plane out to whole groups."""
     name, (number, by_row, by_column) = node.name, node.data
     memory = f"%memory{number}"
     if not node.varying:

@@ -130,4 +130,4 @@ def go_round_or_stop(out: Writer, block: Block, back_edge: BackEdge, label: str)
             f"{name}.{field} = getelementptr i8, ptr %worker, i32 {getattr(Worker, field).offset}",
             f"store {value}, ptr {name}.{field}",
         )
-    out.add("br label %done")
+    out.add("br label %stopped")

@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import itertools
 import sys
+import time
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -40,6 +41,7 @@ _WAIT_SECONDS = 0.05
 
 _PATIENCE = 500_000
 """How often to look whether the other threads have finished, before going to sleep."""
+_NAP = 50e-6
 
 _FRAME = Template(Path(__file__).with_name("routine.ll").read_text("utf-8"))
 _FIRST_FIELD = 3
@@ -48,19 +50,17 @@ _FIRST_FIELD = 3
 class Tasks:
     """One run of a routine. It keeps the arguments alive for as long as any thread is at work."""
 
-    def __init__(self, code: MachineCode, record: array[int], arguments: object, helpers: int):
-        def work(patience: int = 0, _kept_alive: object = arguments) -> bool:
-            return bool(code.call(record.buffer_info()[0], None, None, patience))
+    def __init__(self, code: MachineCode, record: array[int], arguments: object) -> None:
+        self._code, self._record, self._kept_alive = code, record, arguments
+        self._are_done = False
 
-        self._work, self._are_done = work, False
-        self._helpers = [threads.Errand(work) for _ in range(helpers)] if helpers else []
+    def work(self, patience: int = 0) -> bool:
+        """Do those that no other thread has claimed. Gives whether all are done."""
+        return bool(self._code.call(self._record.buffer_info()[0], None, None, patience))
 
     def finish(self) -> None:
-        """Do those that no other thread has claimed, and wait for the rest."""
-        if not (self._are_done or self._work(_PATIENCE)):
-            for helper in self._helpers:
-                helper.call_off()
-                helper.wait()
+        while not (self._are_done or self.work(_PATIENCE)):
+            time.sleep(_NAP)
         self._are_done = True
 
 
@@ -79,8 +79,11 @@ class Routine:
         kinds = _describe(arguments, record)
         if (code := self._compiled.get(kinds)) is None:
             code = self._compiled[kinds] = _compile(self._assembly(kinds))
-        helpers = min(tasks - 1, cycles // _WORTH_A_THREAD)
-        return Tasks(code, record, arguments, helpers and min(helpers, threads.cores() - 1))
+        begun = Tasks(code, record, arguments)
+        if helpers := min(tasks - 1, cycles // _WORTH_A_THREAD):
+            for _ in range(min(helpers, threads.cores() - 1)):
+                threads.lend_a_hand(begun.work)
+        return begun
 
     def _assembly(self, kinds: Any) -> str:
         code = Code(*self._block)
