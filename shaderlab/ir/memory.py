@@ -20,6 +20,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from shaderlab.ir.layout import Packing
@@ -105,6 +106,7 @@ class MemoryMap:
     """In bytes. For an image, it is that of one texel."""
 
     @staticmethod
+    @lru_cache(maxsize=64)  # Each run of a kernel asks again.
     def of(variable: Variable, matrices_transposed: bool = False) -> MemoryMap:
         type, layout = variable.type, variable.layout
         if isinstance(type, StorageImage):

@@ -12,19 +12,20 @@ import ctypes
 import os
 from contextlib import suppress
 
+_CAN_MOVE = hasattr(os, "sched_setaffinity")
+
 
 def take_a_core(taken: set[int]) -> None:
     """Add this thread's core to those of a job, after moving off any that is there already."""
-    if not hasattr(os, "sched_setaffinity"):
-        return
-    if _current_core() in taken:
+    if (core := current_core()) in taken and _CAN_MOVE:
         with suppress(OSError):  # There is no other core, or a sandbox forbids the move.
             allowed = os.sched_getaffinity(0)
             os.sched_setaffinity(0, allowed - taken)
             os.sched_setaffinity(0, allowed)
-    taken.add(_current_core())
+        core = current_core()
+    taken.add(core)
 
 
-def _current_core() -> int:
+def current_core() -> int:
     """Python has no function for this, but the C library that it is linked with has."""
-    return int(ctypes.pythonapi.sched_getcpu())
+    return int(ctypes.pythonapi.sched_getcpu()) if _CAN_MOVE else 0

@@ -11,7 +11,7 @@ from queue import SimpleQueue
 
 from shaderlab.source import RenderError
 from shaderlab.source.working import THREAD_PREFIX
-from shaderlab.vm.placement import take_a_core
+from shaderlab.vm.placement import current_core, take_a_core
 
 
 def cores() -> int:
@@ -97,20 +97,23 @@ def side_by_side(works: Iterable[Callable[[], object]]) -> Iterator[Errand]:
     Each is given as soon as it is sent, so that the caller can still stop it after a Ctrl-C.
     """
     taken: set[int] = set()
-
-    def on_own_core(work: Callable[[], object]) -> None:
-        take_a_core(taken)
-        work()
-
-    return (Errand(partial(on_own_core, work)) for work in works)
+    return (Errand(partial(_on_own_core, taken, work)) for work in works)
 
 
-def lend_a_hand(work: Callable[[], object]) -> None:
-    """Have another thread join in on work that the caller will finish anyway.
+def lend_hands(count: int, work: Callable[[], object]) -> None:
+    """Have other threads join in on work that the caller will finish anyway.
 
-    Nobody waits for that thread to begin, so the work must do no harm if it comes too late.
+    Nobody waits for them to begin, so the work must do no harm if it comes too late.
     """
-    _queue().put(work)
+    if count:
+        joining = partial(_on_own_core, {current_core()}, work)
+        for _ in range(count):
+            _queue().put(joining)
+
+
+def _on_own_core(taken: set[int], work: Callable[[], object]) -> None:
+    take_a_core(taken)
+    work()
 
 
 @cache

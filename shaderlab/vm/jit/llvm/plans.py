@@ -76,8 +76,7 @@ class Plan:
         It gives up if a loop takes much longer than it has done, and then gives False.
         """
         record = Record(self, uniforms, results, first_row)
-        for _ in range(self.cores - 1):
-            threads.lend_a_hand(record.work)
+        threads.lend_hands(self.cores - 1, record.work)
         while record.work(None, _PATIENCE):
             time.sleep(_NAP)
         if record.fields[_HAS_STOPPED]:

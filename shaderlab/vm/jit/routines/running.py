@@ -81,8 +81,7 @@ class Routine:
             code = self._compiled[kinds] = _compile(self._assembly(kinds))
         begun = Tasks(code, record, arguments)
         if helpers := min(tasks - 1, cycles // _WORTH_A_THREAD):
-            for _ in range(min(helpers, threads.cores() - 1)):
-                threads.lend_a_hand(begun.work)
+            threads.lend_hands(min(helpers, threads.cores() - 1), begun.work)
         return begun
 
     def _assembly(self, kinds: Any) -> str:
