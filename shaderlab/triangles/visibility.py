@@ -67,12 +67,13 @@ def _draw_numbers(
     low: Lane,
     turn: Lane,
 ) -> None:
-    # Each band empties its own rows, which leaves them in the cache of the core that needs them.
+    # Each band empties its own rows, which brings them into the cache of the core that needs them.
     with code.when(turn.eq(0)):
         first = band * SIDE - low
         for y in code.count(first.max(0), shown.rows.min(first + SIDE), code.height):
             for x in code.count(0, shown.columns, code.width):
                 shown.write(x, y, [code.integer(0)])
+                depths.prefetch(left + x, low + y)
     for triangle, x, y, covered, depth in bands.blocks_of(code, band, bins):
         wins = bands.depth_test(depths, x, y, covered, depth, test, writes_depth)
         (before,) = shown.read(x - left, y - low, INT)

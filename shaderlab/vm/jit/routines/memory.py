@@ -45,9 +45,7 @@ class Buffer:
 
     def prefetch(self, word: Lane) -> None:
         """Have the processor begin to bring a word into its cache, as it will be wanted soon."""
-        self._code.declarations.add("declare void @llvm.prefetch.p0(ptr, i32, i32, i32)")
-        place = self._place(word)  # It does no harm if that is out of range.
-        self._code.add(f"call void @llvm.prefetch.p0(ptr {place}, i32 0, i32 3, i32 1)")
+        _prefetch(self._code, self._place(word))
 
     def _first_word(self, index: Lane, count: int) -> Lane:
         last = (self._length >> count.bit_length() - 1).bitcast(UINT) - 1
@@ -110,11 +108,23 @@ class Grid:
             code.add(f"call {masked}({what}, i32 4, {self._mask_type} {row}.mask)")
         code.add(f"br label %{at}.end\n{at}.end:")
 
+    def prefetch(self, x: Lane, y: Lane) -> None:
+        """As a `Buffer` does, for the block that starts here."""
+        for row in self._find_rows(self._code.label(), x, y):
+            _prefetch(self._code, f"{row}.at")
+
     def _begin(self, x: Lane, y: Lane) -> tuple[str, list[str]]:
         """Find each row of the block, and go on with the usual case: that all of it is inside."""
         code, at = self._code, self._code.label()
         starts = (self.columns - (code.width - 1)).max(0), (self.rows - (code.height - 1)).max(0)
         fits = _is_below(x, starts[0]) & _is_below(y, starts[1])
+        rows = self._find_rows(at, x, y)
+        code.add(f"br i1 {fits.data}, label %{at}.whole, label %{at}.part, !prof !0\n{at}.whole:")
+        return at, rows
+
+    def _find_rows(self, at: str, x: Lane, y: Lane) -> list[str]:
+        """Gives a name for each row of a block, and defines `NAME.at`, its address."""
+        code = self._code
         code.add(
             f"%{at}.x = sext i32 {x.data} to i64",
             f"%{at}.y = sext i32 {y.data} to i64",
@@ -125,8 +135,7 @@ class Grid:
         rows = [f"%{at}.{n}" for n in range(code.height)]
         for above, row in itertools.pairwise(rows):
             code.add(f"{row}.at = getelementptr i8, ptr {above}.at, i64 {self._stride}")
-        code.add(f"br i1 {fits.data}, label %{at}.whole, label %{at}.part, !prof !0\n{at}.whole:")
-        return at, rows
+        return rows
 
     def _otherwise(self, at: str, rows: list[str], x: Lane, y: Lane) -> None:
         """Go on with the block that sticks out, and give each of its rows a mask."""
@@ -145,6 +154,12 @@ class Grid:
 
     def _lanes(self, row: int) -> range:
         return range(row * self._code.width, (row + 1) * self._code.width)
+
+
+def _prefetch(code: Code, address: str) -> None:
+    """It does no harm if that is out of range."""
+    code.declarations.add("declare void @llvm.prefetch.p0(ptr, i32, i32, i32)")
+    code.add(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
 
 
 def _is_below(number: Lane, limit: Lane) -> Lane:
