@@ -9,6 +9,7 @@ On a GPU, a host program would now bind buffers and set matrices. Here that is d
     stock        a vertex shader for a fragment shader that has none
 
 `playback` then hands the pipeline in `shaderlab.triangles` a draw call for each draw of each frame.
+A `draw_player` makes those for one draw, and `spares` keeps it for the next `render`.
 """
 
 from shaderlab.scenes.camera import Camera

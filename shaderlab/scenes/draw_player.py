@@ -125,10 +125,14 @@ class DrawPlayer:
         self, linkage: Linkage, for_vertices: Batch, for_fragments: Batch, scale: float
     ) -> DrawCall:
         draw = self.draw
-        planes = draw.attribute_planes(linkage.vertex)
+        # The notes last for as long as only uniforms change, and so can the batch and its plan.
+        if (vertices := for_vertices.notes.get(VertexBatch)) is None:
+            planes = draw.attribute_planes(linkage.vertex)
+            vertices = VertexBatch.of(for_vertices, planes, draw.mesh.vertex_count, draw.instances)
+            for_vertices.notes[VertexBatch] = vertices
         return DrawCall(
             linkage,
-            VertexBatch.of(for_vertices, planes, draw.mesh.vertex_count, draw.instances),
+            vertices.with_uniforms(for_vertices.uniforms),
             draw.primitives,
             draw.primitive_ids,
             for_fragments,

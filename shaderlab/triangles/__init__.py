@@ -18,6 +18,7 @@ the nearest fragment of a pixel can matter, `visibility` finds that first, and n
 
 The JIT finds the same fragments in another order, so that each core has a part of the picture:
 
+    clearing     the framebuffer, made ready meanwhile
     binning      which triangles reach each band of rows
     bands        the pixels that they cover there
     quad_lists   those pixels, in quads, to the fragment shader and on to the picture

@@ -80,7 +80,7 @@ class Batch:
     group: tuple[int, int] | None = field(default=None, kw_only=True)
     """The columns and rows that the JIT has to run at once, for a probe that counts by group."""
     notes: dict[object, Any] = field(default_factory=dict, init=False)
-    """For an engine to keep what it has worked out from all the rest, except the uniforms."""
+    """To keep what has been worked out from all the rest, except the uniforms."""
 
     def __getstate__(self) -> dict[str, Any]:
         """Machine code cannot be copied or pickled."""

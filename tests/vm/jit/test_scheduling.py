@@ -5,7 +5,8 @@ import pytest
 from shaderlab.ops.lanes import Primitive
 from shaderlab.types import FLOAT
 from shaderlab.vm.jit.llvm.scheduling import schedule
-from shaderlab.vm.jit.ssa.graph import Graph, Kind
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import Kind
 
 
 def given(graph):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import shaderlab
-from shaderlab.vm.jit.ssa.graph import Kind
+from shaderlab.vm.jit.ssa.nodes import Kind
 from shaderlab.vm.jit.ssa.tables import tabulate
 from tests.support.graphs import assert_same_bits, graph_of
 

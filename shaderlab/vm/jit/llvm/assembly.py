@@ -17,7 +17,8 @@ from shaderlab.vm.jit.llvm import memory, metering, sharing
 from shaderlab.vm.jit.llvm.instructions import declarations, primitive_form
 from shaderlab.vm.jit.llvm.registers import RegisterPrinter
 from shaderlab.vm.jit.llvm.writer import Writer, indices
-from shaderlab.vm.jit.ssa.graph import Block, Graph, Kind, Node
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import Block, Kind, Node
 
 _FRAME = Template(Path(__file__).with_name("kernel.ll").read_text("utf-8"))
 

@@ -9,7 +9,8 @@ registers, so with too large a group values are *spilled* to memory, and LLVM ha
 from collections import Counter
 
 from shaderlab.vm.jit.llvm.metering import latency
-from shaderlab.vm.jit.ssa.graph import Block, Graph, Kind, Loop, Node
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import Block, Kind, Loop, Node
 
 SMALLEST = (4, 4)
 

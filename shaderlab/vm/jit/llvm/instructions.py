@@ -5,7 +5,7 @@ from functools import cache
 from shaderlab.ops.lanes import TRUE, Primitive
 from shaderlab.types import BOOL, FLOAT, INT, UINT, Scalar
 from shaderlab.vm.jit.llvm.writer import ELEMENTS, literal, repeated, vector
-from shaderlab.vm.jit.ssa.graph import Kind, Node
+from shaderlab.vm.jit.ssa.nodes import Kind, Node
 
 
 def _binary(name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from shaderlab.ops.lanes import TRUE
 from shaderlab.types import BOOL, INT
 from shaderlab.vm.jit.llvm.writer import Writer, indices, literal, vector
-from shaderlab.vm.jit.ssa.graph import Node
+from shaderlab.vm.jit.ssa.nodes import Node
 
 FIRST_MEMORY = 9  # in the job record, which then has an address and a length for each
 

@@ -12,7 +12,8 @@ from shaderlab.ops.lanes import Primitive
 from shaderlab.types import FLOAT
 from shaderlab.vm.jit.llvm.sharing import is_one_word
 from shaderlab.vm.jit.llvm.writer import Writer
-from shaderlab.vm.jit.ssa.graph import BackEdge, Block, Graph, Kind, Node
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import BackEdge, Block, Kind, Node
 from shaderlab.vm.loops import LoopExtent
 
 SECONDS = 0.55e-9

@@ -22,7 +22,8 @@ from shaderlab.vm.jit.llvm.groups import parallelism
 from shaderlab.vm.jit.llvm.instructions import declarations, primitive_form
 from shaderlab.vm.jit.llvm.scheduling import schedule
 from shaderlab.vm.jit.llvm.writer import Writer, indices, literal, vector
-from shaderlab.vm.jit.ssa.graph import Graph, Kind, Node
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import Kind, Node
 
 LANES = 8
 """Those of an AVX2 register."""

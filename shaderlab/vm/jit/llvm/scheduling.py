@@ -16,7 +16,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 
 from shaderlab.ops.lanes import Primitive
-from shaderlab.vm.jit.ssa.graph import Kind, Node
+from shaderlab.vm.jit.ssa.nodes import Kind, Node
 
 _STAGGER = 12
 """In nodes."""

@@ -13,7 +13,7 @@ from shaderlab.ops.lanes import Primitive
 from shaderlab.types import BOOL, FLOAT, INT, UINT, Scalar
 from shaderlab.vm.jit.llvm.instructions import form
 from shaderlab.vm.jit.llvm.writer import ELEMENTS, Writer, indices, literal, vector
-from shaderlab.vm.jit.ssa.graph import MemoryAccess, Node
+from shaderlab.vm.jit.ssa.nodes import MemoryAccess, Node
 from shaderlab.vm.machine import ATOMIC_PRIMITIVES
 
 _TEXT = Path(__file__).with_name("sharing.ll").read_text("utf-8")

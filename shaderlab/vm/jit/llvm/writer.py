@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from shaderlab.ops.lanes import from_bits
 from shaderlab.types import BOOL, FLOAT, INT, UINT, Scalar
-from shaderlab.vm.jit.ssa.graph import Kind, Node
+from shaderlab.vm.jit.ssa.nodes import Kind, Node
 
 ELEMENTS = {BOOL: "i1", INT: "i32", UINT: "i32", FLOAT: "float"}
 

@@ -17,7 +17,8 @@ from dataclasses import dataclass
 
 from shaderlab.ops.lanes import Primitive
 from shaderlab.types import FLOAT
-from shaderlab.vm.jit.ssa.graph import Block, Graph, Kind, Node
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import Block, Kind, Node
 from shaderlab.vm.jit.ssa.tidy import reachable
 
 _MOST_ROOTS = 6

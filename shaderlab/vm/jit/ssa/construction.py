@@ -23,7 +23,8 @@ from shaderlab.raster import program as raster
 from shaderlab.raster.program import Program, Space, When
 from shaderlab.types import BOOL, UINT, Scalar
 from shaderlab.vm.jit.ssa.blocks import RasterBlock, basic_blocks, loop_body
-from shaderlab.vm.jit.ssa.graph import BackEdge, Block, Graph, Kind, Loop, Node
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import BackEdge, Block, Kind, Loop, Node
 from shaderlab.vm.jit.ssa.symbolic import SymbolicMachine, Variant
 from shaderlab.vm.jit.ssa.tidy import tidy
 from shaderlab.vm.job import Over

@@ -1,9 +1,10 @@
 """The JIT's backend: lane primitives become nodes of an SSA graph, not results.
 
 `a * b` on two of these lanes multiplies nothing. It adds a node that says "a times b", and gives
-that node as the new lane. Two optimisations are done on the way, as they cost almost nothing here:
+that node as the new lane. Three optimisations are done on the way, as they cost little here:
 
 - constant folding: `2.0 * 3.0` gives the constant 6.0, worked out by the NumPy backend;
+- `identities`: `x * 1.0` gives `x`, and `max(x, 1.0) < 0.0` gives false;
 - value numbering: asking for `a * b` again gives the same node, if its block dominates this one.
 
 Every node but a load or store is safe to compute anywhere, so `tidy` is free to move it.
@@ -11,132 +12,15 @@ Every node but a load or store is safe to compute anywhere, so `tidy` is free to
 
 from __future__ import annotations
 
-import enum
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
-from shaderlab.ir.nodes import AtomicOp
-from shaderlab.ops.lanes import TRUE, Lane, Primitive, to_bits
+from shaderlab.ops.lanes import Lane, Primitive
 from shaderlab.ops.numpy_backend import NUMPY
-from shaderlab.types import BOOL, FLOAT, INT, UINT, Scalar
-
-
-class Kind(enum.Enum):
-    """The nodes that are not primitives. The comments give `data`, then `args`."""
-
-    CONSTANT = enum.auto()  # the bits
-    GIVEN = enum.auto()  # its name: `x` or `y` of the group's corner, or a memory's length
-    PLANE = enum.auto()  # a `PlaneRead`; `y` if it changes by row, and `x` if by column
-    PHI = enum.auto()  # the slot; a value for each of the block's predecessors
-    ANY = enum.auto()  # a mask; true if any lane is set
-    GATHER = enum.auto()  # the memory's number; the index of a word in it
-    RECORD = enum.auto()  # likewise, but the index of four words; only for `WORD` to use
-    WORD = enum.auto()  # 0 to 3; a record
-    TABLE = enum.auto()  # its size; a value, and its place there; only for `ENTRY` to use
-    ENTRY = enum.auto()  # nothing; a table, and a place in it
-    ONE_LANE = enum.auto()  # 0 for the group's first lane, or -1 for its last; a value
-    RECALL = enum.auto()  # a word of an entry of a memo; where that entry starts
-    REMEMBER = enum.auto()  # likewise, and the scalar to write there
-    LOAD = enum.auto()  # a row of the scratch memory, which has a word for each lane
-    STORE = enum.auto()  # a row, a value and a mask
-    CLEAR = enum.auto()  # the range of rows to zero
-    COPY = enum.auto()  # a `RowCopy`; a mask
-    READ = enum.auto()  # a `MemoryAccess`; a word, and whether it is in range
-    READ_CONSTANT = enum.auto()  # likewise, of a memory that nothing writes
-    WRITE = enum.auto()  # a `MemoryAccess`; a word, a mask and a value
-    ATOMIC = enum.auto()  # a `MemoryAccess`; a word, a mask and one or two operands
-    NUMBERS = enum.auto()  # the size of a subgroup; it gives each lane's number in its own
-    REARRANGE = enum.auto()  # for each lane of a subgroup, the one that it reads; a value
-    SHUFFLE = enum.auto()  # the size of a subgroup; a value, and the lane that each reads
-
-    __hash__ = object.__hash__
-
-
-TO_SCALARS = (Kind.ANY, Kind.ONE_LANE, Primitive.GREATEST)
-"""These give all the lanes one value, even if their operands vary."""
-
-
-class PlaneRead(NamedTuple):
-    """Reads the words of a plane that lie under the group."""
-
-    memory: int
-    by_row: bool
-    by_column: bool
-
-
-class MemoryAccess(NamedTuple):
-    memory: int | None
-    """Its number among the kernel's, or None for that of the workgroup's shared variables."""
-    start: int = 0
-    operation: AtomicOp | None = None
-
-
-class RowCopy(NamedTuple):
-    to: int
-    source: int
-    rows: int
-
-
-class Node(Lane):
-    __slots__ = ("args", "block", "by_row", "kind", "name", "varying")
-
-    def __init__(
-        self,
-        graph: Graph,
-        kind: Primitive | Kind,
-        scalar: Scalar,
-        args: tuple[Node, ...],
-        data: Any,
-        block: Block,
-    ) -> None:
-        self.backend, self.scalar, self.data = graph, scalar, data
-        self.kind, self.args, self.block = kind, args, block
-        self.varying = False
-        self.by_row = False
-        """Whether it may differ between a group's rows, and not only between its columns."""
-        self.name = ""
-
-
-@dataclass(eq=False)
-class Loop:
-    preheader: Block
-    """Where work that is the same on every trip can be done instead."""
-    outer: Loop | None
-    depth: int
-
-
-@dataclass(eq=False)
-class Block:
-    name: str
-    dominator: Block | None
-    loop: Loop | None
-    depth: int = field(init=False)
-    predecessors: list[Block] = field(default_factory=list)
-    nodes: list[Node] = field(default_factory=list)
-    test: Node | None = None
-    successors: list[Block] = field(default_factory=list)
-    """Where to go if `test` is true, and where if it is false; or the one place to go.
-
-    With a test and only one successor, a group that fails the test has finished.
-    """
-    back_edge: BackEdge | None = None
-    is_paid_ahead: bool = False
-    """Luck decides whether it runs, so its work is counted in the block before it, either way."""
-
-    def __post_init__(self) -> None:
-        self.depth = self.dominator.depth + 1 if self.dominator else 0
-
-
-@dataclass
-class BackEdge:
-    """Marks the block on a loop's way round, where the budget of work is checked."""
-
-    branch: int
-    """Its position in the raster program."""
-    depth: int
-    active: Node
+from shaderlab.types import UINT, Scalar
+from shaderlab.vm.jit.ssa.identities import RULES
+from shaderlab.vm.jit.ssa.nodes import TO_SCALARS, Block, Kind, Loop, Node
 
 
 class Graph:
@@ -253,7 +137,7 @@ class Graph:
         """A constant or an older node that has exactly the bits that this one would."""
         for arg in args:
             if arg.kind is not Kind.CONSTANT:
-                rule = _RULES.get(primitive)
+                rule = RULES.get(primitive)
                 return rule(self, result, *args) if rule else None
         return self.fold(primitive, result, args)
 
@@ -261,55 +145,3 @@ class Graph:
         """The constant that a primitive gives for constants."""
         lanes = [NUMPY.constant(arg.scalar, arg.data) for arg in args]
         return self.constant(result, int(NUMPY.apply(primitive, result, *lanes).bitcast(UINT).data))
-
-
-def _is(node: Node, bits: int) -> bool:
-    return node.kind is Kind.CONSTANT and node.data == bits
-
-
-_ONE = {FLOAT: to_bits(FLOAT, 1.0), INT: 1, UINT: 1}
-
-
-def _without(neutral: int, a: Node, b: Node) -> Node | None:
-    return a if _is(b, neutral) else b if _is(a, neutral) else None
-
-
-def _logic(graph: Graph, neutral: int, a: Node, b: Node) -> Node | None:
-    if a is b:
-        return a
-    absorbing = neutral ^ TRUE
-    if _is(a, absorbing) or _is(b, absorbing):
-        return graph.constant(a.scalar, absorbing)
-    return _without(neutral, a, b)
-
-
-def _select(graph: Graph, result: Scalar, mask: Node, yes: Node, no: Node) -> Node | None:
-    if mask.kind is Kind.CONSTANT:
-        return yes if mask.data else no
-    if result is BOOL and _is(yes, TRUE) and _is(no, 0):
-        return mask
-    return yes if yes is no else None
-
-
-def _bitcast(graph: Graph, result: Scalar, x: Node) -> Node | None:
-    while x.kind is Primitive.BITCAST and x.scalar is not BOOL:
-        x = x.args[0]
-        if x.scalar is result:
-            return x
-    return None
-
-
-_RULES: dict[Primitive, Any] = {
-    # Adding the float 0.0 would turn -0.0 into 0.0, so for floats the neutral value is -0.0.
-    Primitive.ADD: lambda graph, result, a, b: _without(1 << 31 if result is FLOAT else 0, a, b),
-    Primitive.SUB: lambda graph, result, a, b: a if _is(b, 0) else None,
-    Primitive.MUL: lambda graph, result, a, b: _without(_ONE[result], a, b),
-    Primitive.DIV: lambda graph, result, a, b: a if _is(b, _ONE[result]) else None,
-    Primitive.SHL: lambda graph, result, a, b: a if _is(b, 0) else None,
-    Primitive.SHR: lambda graph, result, a, b: a if _is(b, 0) else None,
-    Primitive.AND: lambda graph, result, a, b: _logic(graph, TRUE, a, b),
-    Primitive.OR: lambda graph, result, a, b: _logic(graph, 0, a, b),
-    Primitive.NOT: lambda graph, result, x: x.args[0] if x.kind is Primitive.NOT else None,
-    Primitive.SELECT: _select,
-    Primitive.BITCAST: _bitcast,
-}

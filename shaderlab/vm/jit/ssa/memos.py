@@ -31,7 +31,8 @@ from typing import cast
 from shaderlab.ops.lanes import Lane, select
 from shaderlab.types import BOOL, UINT
 from shaderlab.vm.jit.ssa.cells import Cells, Region
-from shaderlab.vm.jit.ssa.graph import Block, Graph, Kind, Node
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import Block, Kind, Node
 
 _BITS = 8
 _BITS_IN_A_LOOP = 11

@@ -11,7 +11,8 @@ from shaderlab.ops.lanes import Lane, Memory
 from shaderlab.raster import program as raster
 from shaderlab.raster.program import Program
 from shaderlab.types import UINT
-from shaderlab.vm.jit.ssa.graph import Graph, Kind, MemoryAccess, Node
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import Kind, MemoryAccess, Node
 from shaderlab.vm.machine import FixedFunction
 
 

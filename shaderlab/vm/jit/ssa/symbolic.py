@@ -28,7 +28,8 @@ from shaderlab.raster.program import (
 )
 from shaderlab.types import BOOL, FLOAT, INT, UINT, Scalar
 from shaderlab.vm.batch import Batch
-from shaderlab.vm.jit.ssa.graph import Block, Graph, Kind, Node, PlaneRead, RowCopy
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import Block, Kind, Node, PlaneRead, RowCopy
 from shaderlab.vm.jit.ssa.sharing import GraphMemories, GraphSubgroups
 from shaderlab.vm.job import Packing
 from shaderlab.vm.machine import Machine, space_starts

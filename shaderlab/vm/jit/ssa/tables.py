@@ -15,7 +15,8 @@ from collections.abc import Iterator
 
 from shaderlab.ops.lanes import Primitive
 from shaderlab.types import BOOL, INT
-from shaderlab.vm.jit.ssa.graph import Block, Graph, Kind, Loop, Node
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import Block, Kind, Loop, Node
 from shaderlab.vm.jit.ssa.tidy import drop_dead_nodes, is_within, reachable
 
 _WORTH_A_TABLE = 5

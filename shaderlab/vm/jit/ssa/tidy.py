@@ -17,7 +17,8 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter
 
 from shaderlab.ops.lanes import Primitive
-from shaderlab.vm.jit.ssa.graph import TO_SCALARS, Graph, Kind, Loop, Node
+from shaderlab.vm.jit.ssa.graph import Graph
+from shaderlab.vm.jit.ssa.nodes import TO_SCALARS, Kind, Loop, Node
 
 _EFFECTS = (Kind.STORE, Kind.CLEAR, Kind.COPY, Kind.WRITE, Kind.ATOMIC, Kind.REMEMBER)
 _PINNED = {Kind.GIVEN, Kind.PHI, Kind.LOAD, Kind.READ, Kind.RECALL, *_EFFECTS}
