@@ -96,19 +96,28 @@ class Timing:
         return "<Timing in groups of {}x{}: {:,} cycles>".format(*self.lanes, self.cycles)
 
 
+def needs_history(recording: Recording, lanes: GroupShape) -> bool:
+    """Whether only the interpreter's run can say what these groups take."""
+    return bool(_on_memory(recording.program)) or not recording.can_count_by_group(lanes)
+
+
+def _on_memory(program: raster.Program) -> list[int]:
+    ops = enumerate(program.instructions)
+    return [at for at, op in ops if isinstance(op, (raster.Sample, *_ON_MEMORY))]
+
+
 def time_run(recording: Recording, lanes: GroupShape, table: CycleTable) -> Timing:
     program, layout, ops = recording.program, recording.layout, recording.program.instructions
     prices = np.array([table.of_instruction(op) for op in ops], np.int64)
-    on_memory = [at for at, op in enumerate(ops) if isinstance(op, (raster.Sample, *_ON_MEMORY))]
     memory = np.zeros(len(ops), np.int64)
-    if not on_memory and (counted := recording.count_by_group(lanes)):
-        counts, blocks = counted
+    if not needs_history(recording, lanes) and recording.is_heavy():
+        counts, blocks = recording.count_by_group(lanes)
         issued = counts.sum(axis=(0, 1), dtype=np.int64)[blocks]
         by_group: Indices = np.matmul(counts, np.bincount(blocks, prices).astype(np.int64))
         return Timing(lanes, program, layout, issued * prices, memory, by_group)
     history, grouping = recording.history, _Grouping(layout.batch, lanes)
     issued, by_group = _follow(history, grouping, prices)
-    steps = np.flatnonzero(np.isin(history.path, on_memory)).tolist()
+    steps = np.flatnonzero(np.isin(history.path, _on_memory(program))).tolist()
     with np.errstate(all="ignore"):
         for step, machine in zip(steps, recording.replay.visit(steps), strict=True):
             cycles = _memory_cycles(history.op(step), machine, grouping, table)

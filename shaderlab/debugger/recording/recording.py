@@ -223,10 +223,11 @@ class Recording:
             counts = tallies.count(self.program, self.layout.batch, tallied, timeout)
         yield from counts
 
-    def count_by_group(self, lanes: tuple[int, int]) -> tuple[Words, Indices] | None:
-        """See `warps.count`. None, if the `history` has to say, or is as quick."""
-        if not warps.can_count(self.program, self.layout.batch, lanes) or not self.is_heavy():
-            return None
+    def can_count_by_group(self, lanes: tuple[int, int]) -> bool:
+        return self._can_compile and warps.can_count(self.program, self.layout.batch, lanes)
+
+    def count_by_group(self, lanes: tuple[int, int]) -> tuple[Words, Indices]:
+        """See `warps.count`. It is for a run that `is_heavy`."""
         with self._compiled() as timeout:
             return warps.count(self.program, self.layout.batch, lanes, timeout)
 

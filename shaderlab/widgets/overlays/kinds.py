@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shaderlab.debugger import BatchTrace, LaneState
+from shaderlab.debugger.queries import cycles
+from shaderlab.debugger.queries.groups import GroupShape
+from shaderlab.debugger.recording.recording import Recording
 from shaderlab.plots import palette
 from shaderlab.source.diagnostics import UserError
 from shaderlab.widgets.overlays.overlay import Overlay, categories, heat_map, share
@@ -134,8 +137,12 @@ class OverlayKind(NamedTuple):
     label: str
     make: Callable[[BatchTrace, Focus], Overlay] | None
     needs_step: bool = False
-    needs_history: bool = False
-    """Compiled code cannot answer it, so the interpreter has to record the whole run."""
+    needs_history: Callable[[Recording, GroupShape], bool] | None = None
+    """For an overlay of the whole run: whether the interpreter has to record all of it."""
+
+
+def _always(recording: Recording, lanes: GroupShape) -> bool:
+    return True
 
 
 OVERLAYS = {
@@ -146,7 +153,7 @@ OVERLAYS = {
     "return": OverlayKind("Return mask", _one_mask("ret", LaneState.RETURN), True),
     "variable": OverlayKind("Variable", _variable),
     "cost": OverlayKind("Cost", _cost),
-    "cycles": OverlayKind("Cycles", _cycles, needs_history=True),
-    "utilization": OverlayKind("Utilisation", _utilization, needs_history=True),
-    "nans": OverlayKind("NaNs", _nans, needs_history=True),
+    "cycles": OverlayKind("Cycles", _cycles, needs_history=cycles.needs_history),
+    "utilization": OverlayKind("Utilisation", _utilization, needs_history=_always),
+    "nans": OverlayKind("NaNs", _nans, needs_history=_always),
 }

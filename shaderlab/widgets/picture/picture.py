@@ -409,13 +409,14 @@ class Picture(Traced):
             return None
         if self.state.view.listed_shader.stage == "vertex":
             return None
-        if kind.needs_history and (recording := work_for_history(trace.recording)):
-            return recording
         begun = self.state.view
+        needs_history = kind.needs_history and kind.needs_history(trace.recording, begun.lanes)
+        if needs_history and (recording := work_for_history(trace.recording)):
+            return recording
 
         def is_wanted() -> bool:
             view = self.state.view
-            is_near = kind.needs_history or leads_to(begun.step, view.step)
+            is_near = kind.needs_history is not None or leads_to(begun.step, view.step)
             return self.trace is trace and view.overlay == begun.overlay and is_near
 
         return self._made_overlay.work_for(*self._overlay_job(trace), is_wanted)
