@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import shaderlab
+from shaderlab.vm.jit.ssa import memos
 from shaderlab.vm.jit.ssa.cells import Cells
-from shaderlab.vm.jit.ssa.memos import memoise
 from tests.support.graphs import TEXTURES, assert_same_bits, graph_of
 
 SOURCE = """#version 450
@@ -93,9 +93,19 @@ def test_a_hash_that_needs_one_number_has_one_key():
 def test_a_group_whose_cell_is_known_takes_no_sine():
     graph = graph_of(SOURCE.replace("BODY", "sum = noise(p);"))
     with np.errstate(all="ignore"):
-        memoise(graph)
+        memos.memoise(graph)
     with_sines = [b.name for b in graph.blocks if any(n.kind.name == "ROUND" for n in b.nodes)]
     assert [name.partition(".")[2] for name in with_sines] == ["miss"]
+
+
+def test_many_regions_get_smaller_tables(monkeypatch):
+    monkeypatch.setattr(memos, "_MOST_WORDS", 100)
+    source = SOURCE.replace("BODY", "sum = noise(p) + noise(p * 1.5) + noise(p * 0.5);")
+    graph = graph_of(source)
+    with np.errstate(all="ignore"):
+        memos.memoise(graph)
+    assert 50 < graph.memo_words <= 100
+    assert_same_bits(shaderlab.compile(source), 83, 61)
 
 
 def test_luck_with_the_table_does_not_change_when_a_loop_is_stopped():

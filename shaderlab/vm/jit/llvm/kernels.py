@@ -51,7 +51,7 @@ _SECONDS_TO_COMPILE = 20e-6
 """For each vector instruction of the best code, roughly."""
 
 _MOST_FOR_A_THREAD = 8_000
-_MOST_FOR_ONE_TIER = 50_000
+_MOST_FOR_ONE_TIER = 30_000
 """Both are in vector instructions."""
 
 _WAIT_SECONDS = 0.05

@@ -38,6 +38,9 @@ _BITS = 8
 _BITS_IN_A_LOOP = 11
 """Those of an entry's number. In a loop, each trip is likely to be in another cell."""
 
+_MOST_WORDS = 1 << 20
+"""In all the tables together, which each thread has to empty in each frame."""
+
 _MIXER = 0x9E3779B1
 """About 2**32 over the golden ratio. The top bits of a product with it depend on all the others."""
 
@@ -48,13 +51,16 @@ def memoise(graph: Graph) -> None:
         return
     cells = Cells(graph)
     found = {block: list(cells.regions(block)) for block in graph.blocks[2:]}
+    words = sum(_entry_size(region) for regions in found.values() for region in regions)
+    most_bits = max(1, (_MOST_WORDS // max(words, 1)).bit_length() - 1)
     for block, regions in found.items():
         if not regions:
             continue
+        bits = min(most_bits, _BITS if block.loop is graph.group.loop else _BITS_IN_A_LOOP)
         steps, block.nodes = _in_order(block, regions), []
         for step in steps:
             if isinstance(step, Region):
-                block = _branch_round(graph, block, step)
+                block = _branch_round(graph, block, step, bits)
             else:
                 step.block = block
                 block.nodes.append(step)
@@ -77,16 +83,15 @@ def _in_order(block: Block, regions: list[Region]) -> list[Node | Region]:
     return list(placed)
 
 
-def _branch_round(graph: Graph, before: Block, region: Region) -> Block:
+def _branch_round(graph: Graph, before: Block, region: Region, bits: int) -> Block:
     """End a block with the lookup of a region. Gives the block that goes on from there."""
     hit, miss, after = _diamond(graph, before)
-    bits = _BITS if before.loop is graph.group.loop else _BITS_IN_A_LOOP
     with graph.adding_to(before):
         first, last = (_Entry(graph, region, bits, lane) for lane in (0, -1))
         in_neither = ~(first.lanes | last.lanes)
         is_known = first.is_known() & last.is_known()
         before.test = cast(Node, ~is_known | graph.pinned(Kind.ANY, BOOL, _nodes(in_neither)))
-    graph.memo_words += first.size << bits
+    graph.memo_words += _entry_size(region) << bits
     with graph.adding_to(hit):
         pairs = zip(first.answers(), last.answers(), strict=True)
         recalled = [select(first.lanes, *pair) for pair in pairs]
@@ -118,18 +123,22 @@ def _diamond(graph: Graph, before: Block) -> tuple[Block, Block, Block]:
     return hit, miss, after
 
 
+def _entry_size(region: Region) -> int:
+    """Its words are a 1, unless it is empty; the keys; and the answers."""
+    return 1 + len(region.keys) + len(region.answers)
+
+
 class _Entry:
-    """That of one lane's cell. Its words are a 1, unless it is empty; the keys; and the answers."""
+    """That of one lane's cell."""
 
     def __init__(self, graph: Graph, region: Region, bits: int, lane: int) -> None:
         self._graph, self._region, self._lane = graph, region, lane
         keys = {key: self._own_word(key) for key in region.keys}
         self._tag = [graph.constant(UINT, 1), *keys.values()]
-        self.size = len(self._tag) + len(region.answers)
         mixed: Lane = graph.constant(UINT, 0)
         for word in keys.values():
             mixed = (mixed + (word ^ word >> 16)) * _MIXER
-        self._start = (mixed >> 32 - bits) * self.size + graph.memo_words
+        self._start = (mixed >> 32 - bits) * _entry_size(region) + graph.memo_words
         # Bits are compared, and not numbers, as -0.0 may have other answers than 0.0 has.
         alike = [key.bitcast(UINT).eq(word) for key, word in keys.items() if key.varying]
         self.lanes = reduce(operator.and_, alike)
