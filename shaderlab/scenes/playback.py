@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -13,13 +13,7 @@ from shaderlab.scenes import spares
 from shaderlab.scenes.camera import Camera
 from shaderlab.scenes.draw import DrawSettings
 from shaderlab.scenes.draw_player import DrawPlayer, takes
-from shaderlab.shader import (
-    Image,
-    Player,
-    Values,
-    arguments,
-    merged,
-)
+from shaderlab.shader import Image, Player, Values, arguments, merged
 from shaderlab.triangles import pipeline
 from shaderlab.triangles.clearing import begin_clearing
 from shaderlab.triangles.state import Framebuffer, Viewport
@@ -133,17 +127,15 @@ class ScenePlayer:
         self._aim()
 
     def _aim(self) -> None:
-        self._camera, self._is_framed = self._chosen_camera or self.scene.camera, False
+        chosen, draws = self._chosen_camera or self.scene.camera, self._draws
+        self._camera = cache(lambda: chosen.framing([draw.sphere for draw in draws]))
         for player in self.draws:
-            player.aim(lambda: self.camera)
+            player.aim(self._camera)
 
     @property
     def camera(self) -> Camera:
         """The one in use, with nothing left open."""
-        if not self._is_framed:
-            self._camera = self._camera.framing([draw.sphere for draw in self._draws])
-            self._is_framed = True
-        return self._camera
+        return self._camera()
 
     @property
     def _players(self) -> Iterator[Player]:

@@ -18,7 +18,7 @@ from shaderlab.vm.pictures import as_results
 
 
 class Repeat(NamedTuple):
-    plan: jit.Plan
+    plan: jit.LaunchPlan
     framer: Framer
     moment: Moment
     """That of the frame which is repeated."""

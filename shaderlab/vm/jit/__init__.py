@@ -19,10 +19,10 @@ from shaderlab.vm.jit.llvm.kernels import (
     request,
 )
 from shaderlab.vm.jit.llvm.launch import launch, launch_again, plan_for
-from shaderlab.vm.jit.llvm.plans import Plan
+from shaderlab.vm.jit.llvm.plans import LaunchPlan
 
 __all__ = [
-    "Plan",
+    "LaunchPlan",
     "Request",
     "is_available",
     "is_compiling",

@@ -67,6 +67,12 @@ def test_regions_are_found_and_keep_their_bits(body, answers):
         assert_same_bits(shader, 83, 61, uniforms={"seed": seed}, textures=TEXTURES)
 
 
+def test_on_triangles_where_only_survivors_are_stored():
+    body = "for (int i = 0; i < many; i++) sum += noise(p + float(i)); sum += noise(p * 0.5);"
+    draw = shaderlab.Draw(None, shaderlab.compile(SOURCE.replace("BODY", body)), "torus")
+    assert_same_bits(draw, 120, 90, dtype="uint8")
+
+
 OCTAVES = shaderlab.compile(
     SOURCE.replace("BODY", "for (int i = 0; i < many; i++) { sum += noise(p); p *= 1.7; }")
 )

@@ -19,7 +19,7 @@ from shaderlab.vm.budget import OutOfWorkError, stopped_loop
 from shaderlab.vm.jit.llvm import metering
 from shaderlab.vm.jit.llvm.kernels import Kernel
 from shaderlab.vm.jit.llvm.metering import Worker
-from shaderlab.vm.jit.llvm.plans import Plan, Record
+from shaderlab.vm.jit.llvm.plans import LaunchPlan, Record
 from shaderlab.vm.job import Job, Packing
 from shaderlab.vm.threads import Errand
 
@@ -47,7 +47,7 @@ def launch(
     Rows are left only if they are too much for a stand-in, or if `give_way` says so, which is told
     now and then what fraction is done.
     """
-    plan = Plan(kernel, job, _limit(kernel, job.timeout))
+    plan = LaunchPlan(kernel, job, _limit(kernel, job.timeout))
     if not (kernel.is_stand_in or kernel.is_huge):
         job.batch.notes[job.program, job.packing, job.timeout] = plan
     return _run(plan, job, first_row, give_way)
@@ -55,7 +55,7 @@ def launch(
 
 def plan_for(
     program: Program, batch: Batch, packing: Packing, timeout: float | None
-) -> Plan | None:
+) -> LaunchPlan | None:
     """There is one if the best code has done a job that differed at most in its uniforms."""
     return batch.notes.get((program, packing, timeout))
 
@@ -67,7 +67,7 @@ def launch_again(job: Job) -> bool:
     return plan is not None
 
 
-def _run(plan: Plan, job: Job, first_row: int, give_way: Callable[[float], bool]) -> int:
+def _run(plan: LaunchPlan, job: Job, first_row: int, give_way: Callable[[float], bool]) -> int:
     uniforms = np.ascontiguousarray(job.batch.uniforms, np.uint32)
     if plan.is_brief and plan.run_briefly(uniforms, job.results, first_row):
         return job.batch.height
@@ -86,7 +86,7 @@ def _limit(kernel: Kernel, timeout: float | None) -> int:
     return int(min(share * timeout / unit, _NO_LIMIT))
 
 
-def _watch(plan: Plan, record: Record, job: Job, give_way: Callable[[float], bool]) -> int:
+def _watch(plan: LaunchPlan, record: Record, job: Job, give_way: Callable[[float], bool]) -> int:
     """Leave the work to other threads. Of strips that stop, the first counts, not the quickest."""
     kernel, height = plan.kernel, job.batch.height
     workers = [Worker(limit=plan.limit) for _ in range(plan.cores)]
@@ -106,7 +106,7 @@ def _watch(plan: Plan, record: Record, job: Job, give_way: Callable[[float], boo
         for worker in workers:
             if not worker.stopped_after:
                 worker.limit = -1
-        record.claim_no_more(height)
+        record.claim_no_more()
         for errand in errands:
             errand.call_off()
         for errand in errands:  # They write to memory that is ours only until we return.

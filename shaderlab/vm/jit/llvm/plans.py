@@ -42,10 +42,12 @@ _BRIEF = 0.5
 _CACHE_LINE = 64
 _WORKER_BYTES = ctypes.sizeof(Worker)
 _LIMIT = Worker.limit.offset // 8
-_HAS_STOPPED = FIRST_MEMORY - 1
+
+# The fields of a job record, as `kernel.ll` reads them. Then each memory has an address and a size.
+_CLAIMED, _RESULTS, _PLANE_STRIDE, _STRIDE, _WIDTH, _HEIGHT, _SHARE, _BUSY, _HAS_STOPPED = range(9)
 
 
-class Plan:
+class LaunchPlan:
     """How to run a kernel on one batch, with any uniforms. `limit` is what a strip may spend."""
 
     def __init__(self, kernel: Kernel, job: Job, limit: int) -> None:
@@ -55,7 +57,8 @@ class Plan:
         rows = kernel.group[1]
         share = rows * max(1, min(_LANES_IN_A_CLAIM // batch.width, batch.height // 64) // rows)
         self._memories = _memories(kernel, job)
-        fields = [0, 0, 0, 0, batch.width, batch.height, share, 0, 0, 0, batch.uniforms.size]
+        fields = [0] * FIRST_MEMORY + [0, batch.uniforms.size]
+        fields[_WIDTH], fields[_HEIGHT], fields[_SHARE] = batch.width, batch.height, share
         for memory in self._memories:
             fields += address(memory), memory.size
         self.fields = array("q", fields)
@@ -77,11 +80,13 @@ class Plan:
         """
         record = Record(self, uniforms, results, first_row)
         threads.lend_hands(self.cores - 1, record.work)
-        while record.work(None, _PATIENCE):
-            time.sleep(_NAP)
-        if record.fields[_HAS_STOPPED]:
-            self.is_brief = self.may_be_brief = False
-        return not record.fields[_HAS_STOPPED]
+        record.work_until_all_leave()
+        if not record.fields[_HAS_STOPPED]:
+            return True
+        record.claim_no_more()  # Rows are left, and a thread that comes late must not take them.
+        record.work_until_all_leave()
+        self.is_brief = self.may_be_brief = False
+        return False
 
 
 class Record:
@@ -89,11 +94,12 @@ class Record:
 
     __slots__ = ("_kept_alive", "_plan", "fields")
 
-    def __init__(self, plan: Plan, uniforms: Words, results: Words, first_row: int) -> None:
+    def __init__(self, plan: LaunchPlan, uniforms: Words, results: Words, first_row: int) -> None:
         self._plan, self._kept_alive = plan, (uniforms, results)
         self.fields = fields = plan.fields[:]
-        fields[0], fields[1], fields[FIRST_MEMORY] = first_row, address(results), address(uniforms)
-        fields[2], fields[3], _, _ = results.strides
+        fields[_CLAIMED], fields[FIRST_MEMORY] = first_row, address(uniforms)
+        fields[_RESULTS] = address(results)
+        fields[_PLANE_STRIDE], fields[_STRIDE], _, _ = results.strides
 
     def work(self, worker: Worker | None = None, patience: int = 0) -> bool:
         """Run the kernel on this thread. Gives whether another may still be at work.
@@ -107,8 +113,12 @@ class Record:
         at = ctypes.addressof(worker) if worker else start
         return bool(kernel.code.call(self.fields.buffer_info()[0], at, scratch, patience))
 
-    def claim_no_more(self, height: int) -> None:
-        self.fields[0] = height
+    def work_until_all_leave(self) -> None:
+        while self.work(None, _PATIENCE):
+            time.sleep(_NAP)
+
+    def claim_no_more(self) -> None:
+        self.fields[_CLAIMED] = self.fields[_HEIGHT]
 
 
 def _memories(kernel: Kernel, job: Job) -> list[NDArray[Any]]:

@@ -49,8 +49,10 @@ def memoise(graph: Graph) -> None:
     """The graph has been tidied, and stays so."""
     if graph.is_irreducible:
         return
+    # The block that packs only survivors has to stay in one piece, as some groups skip it.
+    blocks = [block for block in graph.blocks[2:] if block.successors or graph.store_mask is None]
     cells = Cells(graph)
-    found = {block: list(cells.regions(block)) for block in graph.blocks[2:]}
+    found = {block: list(cells.regions(block)) for block in blocks}
     words = sum(_entry_size(region) for regions in found.values() for region in regions)
     most_bits = max(1, (_MOST_WORDS // max(words, 1)).bit_length() - 1)
     for block, regions in found.items():
