@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -243,5 +243,10 @@ class ScenePlayer:
         return Viewport(self.width, self.height, self.y_down, scale)
 
     def _clear_colour(self, dtype: np.dtype[Any]) -> NDArray[Any]:
-        clear = np.array(self.scene.clear, np.float32)
-        return to_bytes(clear) if dtype == np.uint8 else clear
+        return _as_pixel(np.array(self.scene.clear, np.float32).tobytes(), dtype)
+
+
+@lru_cache(maxsize=16)
+def _as_pixel(floats: bytes, dtype: np.dtype[Any]) -> NDArray[Any]:
+    colour = np.frombuffer(floats, np.float32)
+    return to_bytes(colour) if dtype == np.uint8 else colour

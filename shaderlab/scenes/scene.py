@@ -68,7 +68,8 @@ class Playable(Rendered):
 
     def player(self, width: int, height: int, **options: Any) -> ScenePlayer:
         """To draw frames whose time you choose, as with a shader's `Player`."""
-        refuse_circle(self, ())
+        if any(draw.vertex.textures or draw.fragment.textures for draw in self.draws):
+            refuse_circle(self, ())
         return ScenePlayer(self, width, height, **options)
 
     def render(

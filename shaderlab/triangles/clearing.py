@@ -21,7 +21,7 @@ from shaderlab.vm.job import Engine
 _WORTH_SHARING = 1 << 18
 """In pixels."""
 
-_ROWS_IN_A_TASK = 16
+_ROWS_IN_A_TASK = 128
 
 
 def begin_clearing(
@@ -36,6 +36,7 @@ def begin_clearing(
     target = Framebuffer(pixels, np.empty((rows, columns), np.float32))
     arguments = pixels.view(np.uint32), colour.view(np.uint32), target.depth
     tasks = _clear.begin(math.ceil(rows / _ROWS_IN_A_TASK), arguments, cycles=rows * columns)
+    tasks.do_one()
 
     def when_ready() -> Framebuffer:
         tasks.finish()

@@ -1,5 +1,6 @@
 ; The frame around every routine. Each thread runs it once, and claims tasks until none is left.
 ; `%run` has the number of tasks, how many are claimed, how many are done, and then the arguments.
+; A thread whose patience is negative leaves after its first task.
 
 define i32 @kernel(ptr %run, ptr, ptr, i32 %patience) nounwind alignstack(64) "min-legal-vector-width"="512" {
 entry:
@@ -17,7 +18,11 @@ claim:
 body:
 $body
   atomicrmw add ptr %done.at, i32 1 release
-  br label %claim
+  %wants.one = icmp slt i32 %patience, 0
+  br i1 %wants.one, label %leave.the.rest, label %claim
+
+leave.the.rest:
+  ret i32 0
 
 ; Other threads may still be at their last task. The result is whether all are done.
 linger:

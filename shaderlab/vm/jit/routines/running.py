@@ -41,6 +41,8 @@ _WAIT_SECONDS = 0.05
 
 _PATIENCE = 500_000
 """How often to look whether the other threads have finished, before going to sleep."""
+_JUST_ONE = -1
+"""In place of a patience: return after the first task."""
 _NAP = 50e-6
 
 _FRAME = Template(Path(__file__).with_name("routine.ll").read_text("utf-8"))
@@ -57,6 +59,10 @@ class Tasks:
     def work(self, patience: int = 0) -> bool:
         """Do those that no other thread has claimed. Gives whether all are done."""
         return bool(self._code.call(self._record.buffer_info()[0], None, None, patience))
+
+    def do_one(self) -> None:
+        """Another thread needs Python's lock to begin, and can have it while this one works."""
+        self.work(_JUST_ONE)
 
     def finish(self) -> None:
         while not (self._are_done or self.work(_PATIENCE)):
