@@ -101,7 +101,13 @@ export function ask(model, name, args = {}) {
       resolve({ ...message.answer, ...Object.fromEntries(binary) });
     };
     model.on("msg:custom", hear);
-    model.send({ ask: name, id, arguments: args });
+    try {
+      model.send({ ask: name, id, arguments: args });
+    } catch (error) {
+      // The kernel has just gone. No answer comes, as for a question sent a moment sooner.
+      model.off("msg:custom", hear);
+      if (error.message !== "Cannot send") throw error;
+    }
   });
 }
 
